@@ -1,0 +1,27 @@
+"""One loop over many lanes, and the protocols of the markets and policies that it joins."""
+
+from tradebandit.engine.arrays import Bools, Floats, Ints, PerLane
+from tradebandit.engine.compiled import kernel
+from tradebandit.engine.lanes import Lanes
+from tradebandit.engine.loop import Watcher, decide, play, settle, start
+from tradebandit.engine.protocols import Choice, Context, Feedback, Game, Market, Policy
+
+__all__ = [
+    "Bools",
+    "Choice",
+    "Context",
+    "Feedback",
+    "Floats",
+    "Game",
+    "Ints",
+    "Lanes",
+    "Market",
+    "PerLane",
+    "Policy",
+    "Watcher",
+    "decide",
+    "kernel",
+    "play",
+    "settle",
+    "start",
+]

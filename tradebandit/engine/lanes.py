@@ -1,0 +1,122 @@
+"""Lanes and their random numbers.
+
+A random number is a pure function of (seed, player, round, stream). So a lane draws the same numbers
+alone or in any batch, and nothing random has to be saved.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tradebandit.engine.arrays import Floats, Ints, PerLane
+from tradebandit.engine.compiled import kernel
+
+ARM_STREAM = 0
+"""The loop draws arms from this stream. Markets use streams 1 to 99, and policies 100 and up."""
+
+
+class Lanes:
+    """The learners that play side by side.
+
+    >>> lanes = Lanes(seeds=[7, 8, 9])
+    >>> bool(lanes.uniform(round=3, stream=1)[1] == Lanes([8]).uniform(3, 1)[0])
+    True
+    """
+
+    def __init__(self, seeds: ArrayLike, players: ArrayLike = 0) -> None:
+        self.seeds, self.players = (np.array(a, np.int64) for a in np.broadcast_arrays(seeds, players))
+        self.count = len(self.seeds)
+        self.keys = _lane_keys(self.seeds, self.players)
+
+    def spread(self, value: PerLane) -> Floats:
+        """A hyperparameter as a fresh array with one value a lane."""
+        return np.full(self.count, value, np.float64)
+
+    def uniform(self, round: int, stream: int, rows: int | None = None) -> Floats:
+        """Numbers strictly between 0 and 1, shaped (lanes,), or (rows, lanes) when `rows` is given."""
+        out = np.empty((1 if rows is None else rows, self.count))
+        _fill_uniform(self.keys, round, stream, out)
+        return out[0] if rows is None else out
+
+    def normal(self, round: int, stream: int, rows: int | None = None) -> Floats:
+        """Standard normal numbers, shaped as in `uniform`."""
+        from scipy.special import ndtri
+
+        return ndtri(self.uniform(round, stream, rows))
+
+    def draw(self, probabilities: Floats, round: int, stream: int = ARM_STREAM) -> Ints:
+        """One arm a lane, from `probabilities` shaped (arms, lanes)."""
+        probabilities = np.ascontiguousarray(probabilities, np.float64)
+        if probabilities.ndim != 2 or probabilities.shape[1] != self.count:
+            raise ValueError(f"Probabilities must be shaped (arms, {self.count}), not {probabilities.shape}.")
+        arm = np.empty(self.count, np.int32)
+        if _draw(self.keys, round, stream, probabilities, arm):
+            raise ValueError(f"The probabilities of round {round} do not add up to 1.")
+        return arm
+
+
+@kernel
+def _mix64(x: Any) -> Any:
+    """SplitMix64's step (Steele, Lea and Flood 2014)."""
+    x = np.uint64(x) + np.uint64(0x9E3779B97F4A7C15)
+    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return x ^ (x >> np.uint64(31))
+
+
+@kernel
+def _mix32(x: Any) -> Any:
+    """MurmurHash3's finaliser. The per-lane work is in 32 bits, which vectorises where 64 does not."""
+    x = np.uint32(np.uint32(x ^ (x >> np.uint32(16))) * np.uint32(0x85EBCA6B))
+    x = np.uint32(np.uint32(x ^ (x >> np.uint32(13))) * np.uint32(0xC2B2AE35))
+    return np.uint32(x ^ (x >> np.uint32(16)))
+
+
+@kernel
+def _halves(first: int, second: int) -> tuple[Any, Any]:
+    key = _mix64(_mix64(first) ^ np.uint64(second))
+    return np.uint32(key), np.uint32(key >> np.uint64(32))
+
+
+@kernel
+def _lane_keys(seeds: Ints, players: Ints) -> Ints:
+    keys = np.empty((2, len(seeds)), np.uint32)
+    for lane in range(len(seeds)):
+        keys[0, lane], keys[1, lane] = _halves(seeds[lane], players[lane])
+    return keys
+
+
+@kernel
+def _unit(keys: Ints, lane: int, low: Any, high: Any) -> float:
+    bits = _mix32(np.uint32(_mix32(np.uint32(keys[0, lane] ^ low)) + np.uint32(keys[1, lane] + high)))
+    return (np.int32(bits) + 2147483648.5) * 2.0**-32
+
+
+@kernel
+def _fill_uniform(keys: Ints, round: int, stream: int, out: Floats) -> None:
+    for row in range(out.shape[0]):
+        low, high = _halves(~round, stream + (row << 32))
+        for lane in range(out.shape[1]):
+            out[row, lane] = _unit(keys, lane, low, high)
+
+
+@kernel
+def _draw(keys: Ints, round: int, stream: int, probabilities: Floats, arm: Ints) -> bool:
+    """Fill `arm`, and say whether any lane's probabilities were no distribution."""
+    arms, lanes = probabilities.shape
+    low, high = _halves(~round, stream)
+    uniform = np.empty(lanes)
+    below = np.empty(lanes)
+    for lane in range(lanes):
+        uniform[lane] = _unit(keys, lane, low, high)
+        below[lane] = probabilities[0, lane]
+        arm[lane] = 0
+    faulty = False
+    for index in range(1, arms):
+        for lane in range(lanes):
+            arm[lane] += uniform[lane] >= below[lane]
+            below[lane] += probabilities[index, lane]
+    for lane in range(lanes):
+        faulty |= not abs(below[lane] - 1.0) < 1e-6
+    return faulty

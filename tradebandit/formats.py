@@ -1,0 +1,62 @@
+"""Write JSON and CSV that other programs can trust."""
+
+import json
+import math
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+
+def stamp(moment: Any) -> str:
+    """A bar's time as text: the date alone at midnight."""
+    return pd.Timestamp(moment).isoformat(sep=" ").removesuffix(" 00:00:00")
+
+
+def plain(value: Any) -> Any:
+    """`value` in JSON's own types, with `None` for an undefined figure."""
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [plain(item) for item in value]
+    if isinstance(value, date | np.datetime64):
+        return None if pd.isna(value) else stamp(value)
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return str(value) if isinstance(value, Path) else value
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(plain(value), indent=2, allow_nan=False)
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write the columns of `table`. Text that a spreadsheet would run gets a leading apostrophe."""
+    columns, quoted = [], False
+    for _, column in table.items():
+        if column.dtype.kind == "M":
+            times = column.to_numpy()
+            unit = next(unit for unit in ("D", "s", "ns") if (times == times.astype(f"M8[{unit}]")).all())
+            columns.append(pa.array(times.astype(f"M8[{unit}]")))
+        elif column.dtype.kind in "biuf":
+            columns.append(pa.array(column))
+        else:
+            text = _defuse(column.astype("string"))
+            quoted |= bool(text.str.contains('[",\r\n]').any())
+            columns.append(pa.array(text))
+    names = _defuse(pd.Series(table.columns, dtype="string")).tolist()
+    # Arrow writes numbers many times faster than pandas, but would quote every name.
+    with path.open("wb") as file:
+        file.write(pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\n").encode())
+        options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
+        pyarrow.csv.write_csv(pa.table(columns, names=names), file, options)
+
+
+def _defuse(text: pd.Series) -> pd.Series:
+    return text.mask(text.str[:1].isin(list("=+-@\t\r")), "'" + text)

@@ -1,0 +1,1 @@
+"""Terminal tables and HTML pages, drawn from saved results alone."""

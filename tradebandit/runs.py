@@ -1,0 +1,98 @@
+"""Saved runs: one folder in `backtests/` for each job, complete or absent."""
+
+import json
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from secrets import token_hex
+from typing import Any
+
+import pandas as pd
+
+from tradebandit import workspace
+from tradebandit.errors import TradebanditError
+from tradebandit.formats import to_json, write_csv
+
+FORMAT = 1
+FOLDER = "backtests"
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    path: Path
+
+    @cached_property
+    def header(self) -> dict[str, Any]:
+        """`run.json`: the format, the kind of job, its label, when it ran, and its settings."""
+        header = self._read("run.json")
+        if header.get("format", 0) > FORMAT:
+            raise TradebanditError(f"{self.path} was saved by a newer tradebandit. Upgrade to open it.")
+        return header
+
+    @cached_property
+    def result(self) -> dict[str, Any]:
+        """`result.json`: what `--json` prints, less the two paths."""
+        return self._read("result.json")
+
+    @property
+    def kind(self) -> str:
+        return self.header["kind"]
+
+    def has(self, name: str) -> bool:
+        return (self.path / name).is_file()
+
+    def table(self, name: str) -> pd.DataFrame:
+        """A saved table by its file name, such as `trades.csv`."""
+        if not self.has(name):
+            raise TradebanditError(f"The saved run {self.path} has no {name}.")
+        if name.endswith(".parquet"):
+            return pd.read_parquet(self.path / name)
+        table = pd.read_csv(self.path / name, engine="pyarrow", keep_default_na=False, na_values=[""])
+        if "date" in table:
+            table["date"] = table["date"].astype("datetime64[ns]")
+        return table
+
+    def _read(self, name: str) -> dict[str, Any]:
+        try:
+            return json.loads((self.path / name).read_bytes())
+        except (OSError, ValueError) as error:
+            raise TradebanditError(f"{self.path} is not a whole saved run: cannot read {name}.") from error
+
+
+def save_run(
+    kind: str,
+    label: str,
+    settings: Mapping[str, Any],
+    result: Mapping[str, Any],
+    tables: Mapping[str, pd.DataFrame],
+) -> SavedRun:
+    """Save a job. `tables` maps file names, `.csv` for people or `.parquet` for pictures, to their columns."""
+    now = datetime.now().astimezone()
+    slug = re.sub(r"[^A-Za-z0-9]+", "-", label)[:40].strip("-")
+    path = workspace.writable_folder(FOLDER) / f"{now:%Y%m%d-%H%M%S}-{kind}-{slug}-{token_hex(2)}"
+    header = {
+        "format": FORMAT,
+        "kind": kind,
+        "label": label,
+        "created": now.isoformat(),
+        "settings": settings,
+    }
+    scratch = workspace.scratch_name(path)
+    try:
+        scratch.mkdir()
+        (scratch / "run.json").write_text(to_json(header))
+        (scratch / "result.json").write_text(to_json(result))
+        for name, table in tables.items():
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            if name.endswith(".parquet"):
+                table.to_parquet(scratch / name, index=False, use_dictionary=False)
+            else:
+                write_csv(table, scratch / name)
+        scratch.rename(path)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    return SavedRun(path)

@@ -1,0 +1,42 @@
+"""Load users' Python files, and point at their line when one fails."""
+
+import runpy
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from tradebandit.errors import TradebanditError
+
+MODULE_NAME = "tradebandit_user_file"
+
+
+@contextmanager
+def blame(*files: str | Path) -> Iterator[None]:
+    """Turn an error that passed through one of `files` into one that names the file and line."""
+    paths = {Path(file).resolve() for file in files}
+    try:
+        # A user's print() must not end up inside the JSON on stdout.
+        with redirect_stdout(sys.stderr):
+            yield
+    except Exception as error:
+        places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+        reason = str(error).partition("\n")[0]
+        if isinstance(error, SyntaxError):
+            places.append((error.filename or "", error.lineno))
+            reason = error.msg
+        theirs = [place for place in places if Path(place[0]).resolve() in paths]
+        if not theirs:
+            raise
+        file, line = theirs[-1]
+        raise TradebanditError(f"{file}, line {line}: {type(error).__name__}: {reason}") from error
+
+
+def load_file(path: str | Path) -> dict[str, Any]:
+    """Run a user's file and return its globals. What it defines itself has `__module__ == MODULE_NAME`."""
+    if not Path(path).is_file():
+        raise TradebanditError(f"There is no file {path}.")
+    with blame(path):
+        return runpy.run_path(str(path), run_name=MODULE_NAME)
