@@ -1,8 +1,10 @@
 """The one form in which prices reach the rest of the product."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 COLUMNS = ["open", "high", "low", "close", "volume"]
@@ -26,3 +28,37 @@ class Prices:
     currency: str | None = None
     notes: tuple[str, ...] = ()
     """What a user should know before trusting the bars, a sentence each."""
+    stale: str | None = None
+    """Why the newest finished bar may be missing, as a sentence that is also among the `notes`."""
+    exchange: str | None = None
+    """The name of the exchange's calendar, such as XNYS, where it is known."""
+    timezone: str | None = None
+    """The zone of the bars' times, where it is known."""
+    reading: dict[str, Any] = field(default_factory=dict)
+    """How the source was read: its columns, date order, bar size and adjustment."""
+    quotes: pd.DataFrame | None = None
+    """Yahoo's `close`, `dividend` and `split` on the bars' dates. Other sources have none."""
+
+    @property
+    def raw_close(self) -> pd.Series:
+        """The close of one of today's shares: adjusted for splits, but not for dividends."""
+        return self.bars["close"] if self.quotes is None else self.quotes["close"].loc[self.bars.index]
+
+    @property
+    def actions(self) -> pd.DataFrame:
+        """A row for each bar with an event: the `dividend` on one of today's shares, else 0, and the
+        `split` in new shares for each old one, else 1."""
+        if self.quotes is None:
+            return pd.DataFrame({"dividend": 0.0, "split": 1.0}, index=self.bars.index[:0])
+        events = self.quotes.loc[self.bars.index, ["dividend", "split"]]
+        return events[(events["dividend"] != 0) | (events["split"] != 1)]
+
+
+def fingerprint(prices: Prices) -> str:
+    """A hash of the bars: equal for the same bars, wherever they came from."""
+    digest = sha256(np.ascontiguousarray(prices.bars.index.to_numpy().view("i8")).data)
+    for name in COLUMNS:
+        values = prices.bars[name].to_numpy()
+        # A missing value has many bit patterns.
+        digest.update(np.where(np.isnan(values), -1.0, values).data)
+    return digest.hexdigest()[:32]

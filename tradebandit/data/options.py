@@ -1,0 +1,38 @@
+"""The flags that settle an ambiguous file."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from tradebandit.errors import TradebanditError, unknown
+
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    ticker: str | None = None
+    """Which of a file's many tickers to read."""
+    date_order: str | None = None
+    decimal: str | None = None
+    """The decimal mark: a point or a comma."""
+    accept_jumps: tuple[str, ...] = ()
+    """The days on which a move that looks like a fault was real."""
+    currency: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise unknown("date order", str(self.date_order), DATE_ORDERS)
+        if self.decimal not in (None, ".", ","):
+            raise TradebanditError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
+        given = self.accept_jumps or ()
+        entries = given if isinstance(given, list | tuple) else [given]
+        days = [_day(text) for entry in entries for text in str(entry).split(",")]
+        object.__setattr__(self, "accept_jumps", tuple(days))
+
+
+def _day(text: str) -> str:
+    day = pd.to_datetime(text.strip(), format="ISO8601", errors="coerce")
+    if pd.isna(day):
+        raise TradebanditError(f"--accept-jumps takes dates such as 2000-09-29, not {text!r}.")
+    return day.date().isoformat()
