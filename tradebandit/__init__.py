@@ -7,6 +7,9 @@ from importlib import import_module
 from typing import Any
 
 PUBLIC = {
+    "backtest": "jobs.backtest",
+    "bot": "bots",
+    "Bot": "bots",
     "TradebanditError": "errors",
 }
 __all__ = list(PUBLIC)

@@ -70,7 +70,7 @@ def save_run(
     result: Mapping[str, Any],
     tables: Mapping[str, pd.DataFrame],
 ) -> SavedRun:
-    """Save a job. `tables` maps file names, `.csv` for people or `.parquet` for pictures, to their columns."""
+    """Save a job. `tables` maps file names, `.csv` for people or `.parquet` for pictures, to tables."""
     now = datetime.now().astimezone()
     slug = re.sub(r"[^A-Za-z0-9]+", "-", label)[:40].strip("-")
     path = workspace.writable_folder(FOLDER) / f"{now:%Y%m%d-%H%M%S}-{kind}-{slug}-{token_hex(2)}"

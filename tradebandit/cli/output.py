@@ -24,7 +24,7 @@ def stacked(*options: Decorator) -> Decorator:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-offline_option = click.option("--offline", is_flag=True, help="Use only cached prices; make no network call.")
+offline_option = click.option("--offline", is_flag=True, default=None, help="Make no network call.")
 open_option = click.option("--open", "open_report", is_flag=True, help="Open the report in a browser.")
 result_options = stacked(
     json_option,

@@ -4,7 +4,14 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from tradebandit.runs import SavedRun
+from tradebandit import workspace
+from tradebandit.runs import FOLDER, SavedRun
+
+
+def check_workspace(report: bool) -> None:
+    """Fail before the work is done, not after."""
+    for folder in [FOLDER, "reports"] if report else [FOLDER]:
+        workspace.writable_folder(folder)
 
 
 class Result:

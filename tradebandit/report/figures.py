@@ -20,3 +20,28 @@ def number(value: float | None, digits: int = 2) -> str:
 
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def share(part: int, whole: int) -> str:
+    """A percentage that says 0% or 100% only when that is exact.
+
+    >>> share(10, 1000), share(4, 1000), share(999, 1000), share(1, 40_000)
+    ('1%', '0.4%', '99.9%', '0.003%')
+    """
+    digits = 0
+    while 0 < part < whole and not 10**-digits <= 100 * part / whole <= 100 - 10**-digits + 1e-9:
+        digits += 1
+    return f"{part / whole:.{digits}%}"
+
+
+def position(value: float) -> str:
+    """
+    >>> position(1), position(0), position(-1), position(0.4)
+    ('long', 'in cash', 'short', '40% long')
+    """
+    side = "long" if value > 0 else "short"
+    return "in cash" if value == 0 else side if abs(value) == 1 else f"{abs(value):.0%} {side}"
+
+
+def spacing(label: int | str) -> str:
+    return count(label, "day") if isinstance(label, int) else label

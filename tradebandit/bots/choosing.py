@@ -1,0 +1,103 @@
+"""From what users type, such as `ma-cross:10:50,mine.py`, to bots."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from inspect import Parameter, isfunction, signature
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from tradebandit.bots.builtin import BOTS, DEFAULT_BOTS
+from tradebandit.bots.protocol import Bot, bot
+from tradebandit.errors import TradebanditError, unknown
+from tradebandit.usercode import MODULE_NAME, load_file
+
+MOST_BOTS = 5000
+GROUPS = {"default": DEFAULT_BOTS, "all": tuple(BOTS)}
+
+
+def choose_bots(choices: Iterable[Any]) -> list[Bot]:
+    """Each choice is a name or a file, with any parameters after colons, or a function, or a `Bot`."""
+    bots: list[Bot] = []
+    for choice in choices:
+        if isinstance(choice, str | Path):
+            bots += _from_text(str(choice))
+        elif callable(choice):
+            bots.append(choice if isinstance(choice, Bot) else bot(choice))
+        else:
+            raise TradebanditError(f"A bot is a name, a .py file or a function, not {choice!r}.")
+        _check_count(len(bots))
+    if not bots:
+        raise TradebanditError("Choose at least one bot.")
+    for name, times in Counter(one.name for one in bots).items():
+        if times > 1:
+            raise TradebanditError(f"Two bots are called {name}. Drop one, or rename it with @bot(name=...).")
+    return bots
+
+
+def split_file(text: str) -> tuple[str, str] | None:
+    """The path and the parameters of `FILE.py:a:b`; None if `text` names no file."""
+    match = re.fullmatch(r"(.+\.py)(:.*)?", text, re.IGNORECASE)
+    return (match[1], match[2] or "") if match else None
+
+
+def _from_text(text: str) -> list[Bot]:
+    if file := split_file(text):
+        found, parameters = _from_file(Path(file[0]).expanduser()), file[1][1:]
+    else:
+        name, _, parameters = text.partition(":")
+        name = name.lower().replace("_", "-")
+        if name not in BOTS | GROUPS:
+            raise unknown("bot", name, BOTS)
+        found = [Bot(BOTS[one], one) for one in GROUPS.get(name, [name])]
+    if not parameters:
+        return found
+    keys, options = [], []
+    for parameter in parameters.split(":"):
+        key, _, values = parameter.rpartition("=")
+        keys.append(key)
+        options.append([_number(value, text) for value in values.split("/")])
+    _check_count(math.prod(map(len, options)))
+    return [
+        one.using(
+            *(value for key, value in zip(keys, values, strict=True) if not key),
+            **{key: value for key, value in zip(keys, values, strict=True) if key},
+        )
+        for one in found
+        for values in product(*options)
+    ]
+
+
+def _from_file(path: Path) -> list[Bot]:
+    """The file's `@bot` functions or, with none, its public functions that need only the bars."""
+    defined = load_file(path)
+    marked = [value for value in defined.values() if isinstance(value, Bot)]
+    if marked:
+        return marked
+    plain = [
+        bot(value)
+        for name, value in defined.items()
+        if isfunction(value) and value.__module__ == MODULE_NAME and not name.startswith("_")
+        if [p.default is Parameter.empty for p in signature(value).parameters.values()].count(True) == 1
+    ]
+    if len(plain) != 1:
+        problem = f"{len(plain)} functions that could be bots" if plain else "no function of the bars"
+        raise TradebanditError(
+            f"{path} has {problem}. Mark each bot with @bot (from tradebandit import bot)."
+        )
+    return [replace(plain[0], name=path.stem)]
+
+
+def _number(value: str, text: str) -> float:
+    try:
+        return int(value) if value.strip().lstrip("-").isdigit() else float(value)
+    except ValueError:
+        raise TradebanditError(f"In the bot {text}, {value!r} is not a number.") from None
+
+
+def _check_count(count: int) -> None:
+    if count > MOST_BOTS:
+        raise TradebanditError(f"That asks for {count:,} bots; the limit is {MOST_BOTS:,}.")

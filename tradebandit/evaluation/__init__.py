@@ -1,0 +1,1 @@
+"""Metrics, and the tests that tell skill from luck."""

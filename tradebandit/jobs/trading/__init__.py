@@ -1,0 +1,1 @@
+"""What backtests, sweeps and paper accounts share: settings, prepared symbols, agents and playing."""

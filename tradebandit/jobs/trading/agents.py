@@ -1,0 +1,70 @@
+"""Agents: a policy, and the trading market that suits it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from tradebandit import engine
+from tradebandit.engine import Ints, PerLane, Policy
+from tradebandit.jobs.trading.settings import Settings
+from tradebandit.markets.trading.following import BotMarket
+from tradebandit.markets.trading.market import TradingMarket
+from tradebandit.markets.trading.sides import SideMarket
+from tradebandit.markets.trading.track import Track
+from tradebandit.plugins import parameters
+from tradebandit.policies import make_policy
+
+AGENTS = {
+    "exp4": "The thesis's agent: draws long or out, and learns whether the call was right.",
+    "recommended": "Our best agent, with nothing to tune. Holds a blend of the bots.",
+    "adahedge": "Holds a blend of the bots, weighted by their net returns at a self-tuning rate.",
+    "fixed-share": "A blend that keeps a little weight on every bot, so that it can change leaders.",
+    "ml-poly": "A blend of only those bots that have done better than itself.",
+    "exp4-ix": "Exp4 that explores through its estimates instead of at random.",
+}
+RECOMMENDED = "adahedge"
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    """As it was typed: any policy that trading can feed, with any parameters."""
+    band: float = 0.1
+    confidence: float | None = 0.9
+
+    @classmethod
+    def of(cls, settings: Settings, name: str | None = None) -> "Agent":
+        confidence = None if isinstance(settings.confidence, str) else settings.confidence
+        return cls(name or settings.agent, settings.band, confidence)
+
+    @cached_property
+    def draws(self) -> bool:
+        """Whether its runs differ by seed. One that draws nothing plays a single lane."""
+        return not self.policy().mixes
+
+    @cached_property
+    def takes_advice(self) -> bool:
+        """Whether its arms are long and out. Otherwise they are the bots."""
+        return "advice" in self.policy().needs
+
+    def heeds(self, rate: str) -> bool:
+        """Whether it has a use for "learning_rate" or "exploration"."""
+        return rate in parameters(type(self.policy()))
+
+    def policy(self, **rates: Any) -> Policy:
+        name = RECOMMENDED if self.name.lower() == "recommended" else self.name
+        return make_policy(name, confidence=self.confidence, **rates)
+
+    def start(
+        self, tracks: Sequence[Track], seeds: Sequence[Ints], learning_rate: PerLane, exploration: PerLane
+    ) -> tuple[TradingMarket, Policy]:
+        """A market with the lanes `seeds[i]` on `tracks[i]`, and a policy that is ready to play it."""
+        policy = self.policy(learning_rate=learning_rate, exploration=exploration)
+        market = (
+            SideMarket(tracks, seeds)
+            if self.takes_advice
+            else BotMarket(tracks, seeds, policy.mixes, self.band)
+        )
+        engine.start(market, policy)
+        return market, policy
