@@ -17,6 +17,7 @@ read_options = stacked(
         help="A day on which a move that looks like a split or a fault was real. Repeatable.",
     ),
     click.option("--currency", metavar="CODE", help="The currency of a file's prices, such as EUR."),
+    click.option("--ignore-before", metavar="DATE", help="Neither check nor use earlier bars."),
 )
 
 

@@ -19,6 +19,8 @@ class ReadOptions:
     accept_jumps: tuple[str, ...] = ()
     """The days on which a move that looks like a fault was real."""
     currency: str | None = None
+    ignore_before: str | None = None
+    """Earlier rows are neither checked nor used: the cure for a fault in a history that cannot be edited."""
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):
@@ -27,12 +29,14 @@ class ReadOptions:
             raise TradebanditError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
         given = self.accept_jumps or ()
         entries = given if isinstance(given, list | tuple) else [given]
-        days = [_day(text) for entry in entries for text in str(entry).split(",")]
+        days = [_day(text, "--accept-jumps") for entry in entries for text in str(entry).split(",")]
         object.__setattr__(self, "accept_jumps", tuple(days))
+        if self.ignore_before:
+            object.__setattr__(self, "ignore_before", _day(str(self.ignore_before), "--ignore-before"))
 
 
-def _day(text: str) -> str:
+def _day(text: str, flag: str) -> str:
     day = pd.to_datetime(text.strip(), format="ISO8601", errors="coerce")
     if pd.isna(day):
-        raise TradebanditError(f"--accept-jumps takes dates such as 2000-09-29, not {text!r}.")
+        raise TradebanditError(f"{flag} takes dates such as 2000-09-29, not {text!r}.")
     return day.date().isoformat()

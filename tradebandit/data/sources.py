@@ -39,7 +39,9 @@ def load(
         name, origin, kind = path.stem, str(path.resolve()), "file"
         table = pd.read_parquet(path).reset_index() if path.suffix == ".parquet" else pd.read_csv(path)
     else:
-        raise TradebanditError(f"Cannot get {source}. Try sample:nasdaq, or a file of prices.")
+        from tradebandit.data.symbols import Fetcher
+
+        return Fetcher(options, offline, end, False).load(str(source).upper())
     table = table.rename(columns=str.lower)
     index = pd.DatetimeIndex(pd.to_datetime(table["date"]), name="date").tz_localize(None).as_unit("ns")
     bars = table.reindex(columns=COLUMNS).astype(float)

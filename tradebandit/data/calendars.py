@@ -1,0 +1,85 @@
+"""When an exchange trades, and when a day's bar can be trusted.
+
+`exchange` and `timezone` are those of `Prices`. Without a calendar, weekdays are taken for trading days,
+and a day is finished only once it is over. Days are naive midnights; moments carry a zone.
+"""
+
+from datetime import time
+from functools import cache
+
+import pandas as pd
+
+ALWAYS_OPEN = "24/7"
+DAY = pd.Timedelta(days=1)
+SETTLING = pd.Timedelta(minutes=30)
+"""Closing auctions and delayed quotes still change a bar for a while after the close."""
+
+_YAHOO_CODES = {
+    "XNYS": "NYQ NMS NGM NCM NAS ASE PCX BTS PNK OQB OQX OEM OID SNP DJI NIM NYS WCB CXI",
+    "XTSE": "TOR VAN CNQ NEO TSI", "XMEX": "MEX", "BVMF": "SAO", "XBUE": "BUE", "XSGO": "SGO",
+    "XLON": "LSE IOB FGI", "XDUB": "ISE", "XETR": "GER", "XPAR": "PAR", "XAMS": "AMS", "XBRU": "BRU",
+    "XLIS": "LIS", "XMAD": "MCE", "XMIL": "MIL", "XSWX": "EBS", "XWBO": "VIE", "XSTO": "STO",
+    "XOSL": "OSL", "XCSE": "CPH", "XHEL": "HEL", "XICE": "ICE", "XWAR": "WSE", "XPRA": "PRA",
+    "XBUD": "BUD", "ASEX": "ATH", "XIST": "IST", "XTAE": "TLV", "XSAU": "SAU", "XJSE": "JNB",
+    "XTKS": "JPX OSA", "XHKG": "HKG", "XSHG": "SHH SHZ", "XKRX": "KSC KOE", "XTAI": "TAI TWO",
+    "XBOM": "BSE NSI", "XSES": "SES", "XKLS": "KLS", "XIDX": "JKT", "XBKK": "SET", "XASX": "ASX",
+    "XNZE": "NZE", ALWAYS_OPEN: "CCC",
+}  # fmt: skip
+
+
+def exchange_of(yahoo_code: str, instrument: str) -> str | None:
+    """The calendar for one of Yahoo's exchange codes. A fund has none: it is priced hours after the close."""
+    if instrument == "MUTUALFUND":
+        return None
+    return next((name for name, codes in _YAHOO_CODES.items() if yahoo_code in codes.split()), None)
+
+
+def next_trading_day(exchange: str | None, day: pd.Timestamp) -> pd.Timestamp:
+    """The first trading day on or after `day`."""
+    day = day.normalize()
+    while not _trades_on(exchange, day):
+        day += DAY
+    return day
+
+
+def accepted_at(exchange: str | None, timezone: str | None, day: pd.Timestamp) -> pd.Timestamp:
+    """The moment from which the bar of `day` counts as finished."""
+    close = (_closes(exchange, day.year) or {}).get(day)
+    if close is None:
+        close = (day + DAY).tz_localize(timezone or "UTC", ambiguous=False, nonexistent="shift_forward")
+    return (close + SETTLING).tz_convert("UTC")
+
+
+def last_finished_day(exchange: str | None, timezone: str | None, moment: pd.Timestamp) -> pd.Timestamp:
+    """The newest trading day whose bar is finished at `moment`."""
+    day = moment.tz_convert(timezone or "UTC").tz_localize(None).normalize()
+    while not _trades_on(exchange, day) or accepted_at(exchange, timezone, day) > moment:
+        day -= DAY
+    return day
+
+
+def accepted_after(exchange: str | None, timezone: str | None, day: pd.Timestamp) -> time:
+    """The exchange's local time from which a full day's bar is finished, in the weeks from `day` on.
+
+    Without a calendar, and where trading never stops, that is early on the following day.
+    """
+    days = (next_trading_day(exchange, day + ahead * DAY) for ahead in range(14))
+    return max(accepted_at(exchange, timezone, each).tz_convert(timezone or "UTC").time() for each in days)
+
+
+def _trades_on(exchange: str | None, day: pd.Timestamp) -> bool:
+    closes = _closes(exchange, day.year)
+    return (exchange == ALWAYS_OPEN or day.weekday() < 5) if closes is None else day in closes
+
+
+@cache
+def _closes(exchange: str | None, year: int) -> dict[pd.Timestamp, pd.Timestamp] | None:
+    if exchange in (None, ALWAYS_OPEN):
+        return None
+    import exchange_calendars
+
+    try:
+        calendar = exchange_calendars.get_calendar(exchange, start=f"{year}-01-01", end=f"{year}-12-31")
+    except ValueError:  # The holidays of that year are not known.
+        return None
+    return calendar.closes.to_dict()

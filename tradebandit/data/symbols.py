@@ -1,0 +1,139 @@
+"""Prices for Yahoo symbols: from the cache, which is replaced only by a download that is at least as good."""
+
+import os
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from tradebandit.data import cache, calendars, checks, clock, yahoo
+from tradebandit.data.bars import adjust, to_prices
+from tradebandit.data.options import ReadOptions
+from tradebandit.data.prices import Prices
+from tradebandit.data.yahoo import History, RateLimited, Unavailable
+from tradebandit.errors import TradebanditError
+from tradebandit.formats import stamp
+
+PATIENCE = pd.Timedelta(days=5)
+"""How long a null day holds later ones back, before it is taken for a day without trading."""
+
+
+@dataclass
+class Fetcher:
+    """Loads the symbols of one batch, and makes no more calls once Yahoo has asked for a pause."""
+
+    options: ReadOptions
+    offline: bool
+    end: pd.Timestamp | None
+    force: bool
+    limited: RateLimited | None = None
+
+    def load(self, symbol: str) -> Prices:
+        entry, failure = cache.read(symbol), None
+        if entry is None or self.force or not self._is_fresh(entry):
+            try:
+                entry = self._refresh(symbol, None if self.force else entry)
+            except Unavailable as error:
+                if entry is None or self.force:
+                    raise TradebanditError(
+                        f"Cannot get {symbol}: {error}.\n"
+                        "Give a file of prices instead, or try sample:nasdaq or sample:sp500."
+                    ) from error
+                failure = str(error)
+        history = entry.history
+        prices = to_prices(symbol, history.table, self.options, self.end)
+        stale = None
+        if not self._is_fresh(entry):
+            last = history.table.index[-1]
+            age = (clock.now().tz_localize(None) - last).days
+            cause = failure or f"Yahoo has no prices for {stamp(entry.next_day)} yet"
+            stale = f"The prices of {symbol} are stale, ending on {stamp(last)} ({age} days ago): {cause}."
+        quotes = _until(history.table, prices.bars.index[-1])[["close", "dividend", "split"]]
+        return replace(
+            prices,
+            source=symbol,
+            kind="yahoo",
+            bars_per_year=365.0 if history.exchange == calendars.ALWAYS_OPEN else prices.bars_per_year,
+            currency=history.currency,
+            notes=(stale, *prices.notes) if stale else prices.notes,
+            stale=stale,
+            exchange=history.exchange,
+            timezone=history.timezone,
+            reading={**prices.reading, "fetched": entry.fetched.isoformat(timespec="seconds")},
+            quotes=quotes,
+        )
+
+    def _is_fresh(self, entry: cache.Entry) -> bool:
+        return clock.now() < entry.next_due or (self.end is not None and self.end < entry.next_day)
+
+    def _refresh(self, symbol: str, old: cache.Entry | None) -> cache.Entry:
+        if self.offline or os.environ.get("TRADEBANDIT_OFFLINE", "").lower() not in ("", "0", "false", "no"):
+            raise Unavailable("tradebandit is offline" + ("" if old else ", and has no usable cached copy"))
+        if self.limited:
+            raise self.limited
+        asked = clock.now()  # A day that finishes during the download is not finished in it.
+        try:
+            history = yahoo.download(symbol)
+        except RateLimited as error:
+            self.limited = error
+            raise
+        table = _finished(history, asked, old.history.table.index[-1] if old else None)
+        if old and (flaw := _flaw(table, old.history.table, self.options)):
+            raise Unavailable(f"the new download was refused, because {flaw}")
+        next_day = calendars.next_trading_day(history.exchange, table.index[-1] + calendars.DAY)
+        due = calendars.accepted_at(history.exchange, history.timezone, next_day)
+        entry = cache.Entry(replace(history, table=table), asked, next_day, due)
+        cache.write(symbol, entry)
+        return entry
+
+
+def _finished(history: History, moment: pd.Timestamp, cached_until: pd.Timestamp | None) -> pd.DataFrame:
+    """The real bars of finished days. An event on a null row moves to the next real bar."""
+    table, days = history.table, history.table.index
+    limit = calendars.last_finished_day(history.exchange, history.timezone, moment)
+    real = (table["close"].notna() & table["adj_close"].notna() & (days <= limit)).to_numpy(copy=True)
+    real &= (days < limit) | (table["open"] > 0).to_numpy()  # The newest bar may arrive in pieces.
+    if cached_until is not None and history.exchange:
+        for day in days[~real & (days > max(cached_until, limit - PATIENCE)) & (days <= limit)]:
+            if calendars.next_trading_day(history.exchange, day) == day:
+                real &= days < day
+    if not real.any():
+        raise Unavailable("Yahoo has no finished day with prices")
+    table = _until(table, days[real][-1])
+    real = real[: len(table)]
+    next_real = np.cumsum(real) - real
+    return table[real].assign(
+        dividend=table["dividend"].groupby(next_real).sum().to_numpy(),
+        split=table["split"].groupby(next_real).prod().to_numpy(),
+    )
+
+
+def _until(table: pd.DataFrame, last: pd.Timestamp) -> pd.DataFrame:
+    """The rows up to `last`, in that day's shares: Yahoo restates them as soon as a later split begins."""
+    later = table["split"][table.index > last].prod()
+    scale = pd.Series(later, table.columns)
+    scale[["volume", "split"]] = 1 / later, 1.0
+    return table.loc[:last] * scale
+
+
+def _flaw(new: pd.DataFrame, old: pd.DataFrame, options: ReadOptions) -> str | None:
+    """Why `new` must not replace `old`."""
+    force = "If Yahoo is right, run data fetch --force"
+    shared = old.index.intersection(new.index)
+    has_both_ends = old.index[0] in shared and old.index[-1] in shared
+    if not has_both_ends or len(new) < len(old) or len(shared) < 0.99 * len(old):
+        return f"it lacks cached days, from {stamp(old.index.difference(shared)[0])}. {force}"
+    known = {fault.time for fault in checks.faults(adjust(old), options)}
+    for fault in checks.faults(adjust(new), options):
+        if fault.time not in known:
+            return f"on {stamp(fault.time)} {fault.describe()}".removesuffix(".")
+    with np.errstate(all="ignore"):
+        was, now = (np.abs(np.diff(np.log(table["adj_close"][shared]))) for table in (old, new))
+    for day in shared[1:][now > was + 0.1]:
+        if stamp(day) not in options.accept_jumps:
+            return f"it has a jump on {stamp(day)} that the cache has not. {force}"
+    splits = new["split"].prod() / old["split"].prod()
+    mended = (was > now + 0.1).any() or (new["split"][shared] != old["split"][shared]).any()
+    if not mended and abs((old["close"] / new["close"]).median() / splits - 1) > 0.02:
+        return f"its earlier prices do not agree with its splits. {force}"
+    return None
