@@ -1,14 +1,20 @@
 """Find a class by name, file or entry point, and build it from settings as users type them."""
 
 import inspect
-from collections.abc import Mapping
+import re
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
 from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import numpy as np
+
 from tradebandit.errors import TradebanditError, unknown
-from tradebandit.usercode import MODULE_NAME, load_file
+from tradebandit.presets import find_preset
+from tradebandit.usercode import MODULE_NAME, blame, load_file
 
 WORDS = {"true": True, "false": False, "none": None}
 
@@ -24,7 +30,7 @@ class Registry:
 
     def find(self, name: str) -> Any:
         if name.endswith(".py"):
-            return self._from_file(name)
+            return self._from_file(find_preset(name, ".py"))
         if name.lower() in self.built_in:
             return resolve_name(self.built_in[name.lower()])
         for entry in entry_points(group=self.group, name=name):
@@ -41,13 +47,13 @@ class Registry:
 
     @property
     def _wanted(self) -> str:
-        return f"subclass of tradebandit.{self.bases[-1].__name__}"
+        return f"subclass of {self.bases[-1].__name__}"
 
     def _fits(self, found: Any) -> bool:
         return isinstance(found, type) and issubclass(found, self.bases)
 
-    def _from_file(self, path: str) -> Any:
-        own = {c for c in load_file(Path(path).expanduser()).values() if self._fits(c)}
+    def _from_file(self, path: Path) -> Any:
+        own = {c for c in load_file(path).values() if self._fits(c)}
         own = {c for c in own if c.__module__ == MODULE_NAME}
         # An earlier base wins, and a class that the file itself extends is only a building block.
         base = next((base for base in self.bases if any(issubclass(c, base) for c in own)), object)
@@ -64,13 +70,59 @@ def describe(thing: Any) -> str:
     return (thing.__doc__ or "").strip().partition("\n")[0]
 
 
-def parameters(cls: type) -> dict[str, Any]:
-    """The constructor's parameters and their defaults."""
-    return {
-        name: parameter.default
-        for name, parameter in inspect.signature(cls).parameters.items()
-        if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
-    }
+def is_plugin(cls: type) -> bool:
+    return not cls.__module__.startswith("tradebandit.")
+
+
+class Guard:
+    """Calls a plug-in's methods, and checks what they return."""
+
+    def __init__(self, cls: type) -> None:
+        self.name = cls.__name__
+        methods = [method for base in cls.__mro__ if is_plugin(base) for method in vars(base).values()]
+        self.files = {method.__code__.co_filename for method in methods if inspect.isfunction(method)}
+
+    def call(self, method: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        # `blame` looks at the disk, which is too slow for every round.
+        try:
+            with redirect_stdout(sys.stderr):
+                return method(*arguments, **keywords)
+        except TradebanditError:
+            raise
+        except Exception as error:
+            with blame(*self.files):
+                if isinstance(error, TypeError) and error.__traceback__ and not error.__traceback__.tb_next:
+                    raise TradebanditError(f"{self.name} has a method of the wrong form: {error}.") from error
+                raise
+
+    def instance(self, what: str, value: Any, cls: type) -> Any:
+        if not isinstance(value, cls):
+            raise TradebanditError(
+                f"{self.name}'s {what} must be a {cls.__name__}, not {type(value).__name__}."
+            )
+        return value
+
+    def array(self, what: str, value: Any, axes: Mapping[str, int], below: int | None = None) -> Any:
+        """`value` as the kernels take it: floats or, with `below`, whole numbers from 0 up to that."""
+        if not isinstance(value, np.ndarray) or value.shape != tuple(axes.values()):
+            found = f"one shaped {value.shape}" if isinstance(value, np.ndarray) else type(value).__name__
+            raise TradebanditError(
+                f"{self.name}'s {what} must be an array shaped ({', '.join(axes)}), "
+                f"here {tuple(axes.values())}, not {found}."
+            )
+        if value.dtype.kind not in "biuf" or not np.isfinite(value).all():
+            raise TradebanditError(f"{self.name}'s {what} must hold only finite numbers.")
+        if below is None:
+            return np.require(value, np.float64, ["C", "W"])
+        if value.dtype.kind == "f" or value.min() < 0 or value.max() >= below:
+            raise TradebanditError(f"{self.name}'s {what} must hold integers from 0 to {below - 1}.")
+        return np.require(value, np.int32, ["C", "W"])
+
+
+def parameters(cls: type) -> dict[str, inspect.Parameter]:
+    """The constructor's named parameters."""
+    listed = inspect.signature(cls).parameters.values()
+    return {p.name: p for p in listed if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
 
 
 def split_setting(text: str) -> tuple[str, str]:
@@ -81,55 +133,62 @@ def split_setting(text: str) -> tuple[str, str]:
 
 
 def construct(label: str, cls: type, settings: Mapping[str, Any], *leading: Any) -> Any:
-    """`cls(*leading, **settings)`, with text read as the type of each parameter's default."""
+    """`cls(*leading, **settings)`, with text read as the type of each parameter."""
     known = dict(list(parameters(cls).items())[len(leading) :])
-    for name in settings:
-        if name not in known:
+    passes_on = any(p.kind is p.VAR_KEYWORD for p in inspect.signature(cls).parameters.values())
+    typed = dict(settings)
+    for name, value in settings.items():
+        if name in known:
+            typed[name] = read_value(
+                f"{label}'s {name}", value, known[name].default, str(known[name].annotation)
+            )
+        elif not passes_on:
             if not known:
                 raise TradebanditError(f"{label} takes no settings, so leave out {name!r}.")
-            raise unknown(f"setting of {label}", name, known)
-    for name, default in known.items():
-        if default is inspect.Parameter.empty and name not in settings:
+            raise unknown(f"{label} setting", name, known)
+    for name, parameter in known.items():
+        if parameter.default is parameter.empty and name not in settings:
             raise TradebanditError(f"{label} needs a value for its setting {name!r}.")
-    typed = {name: _read(f"{label}'s {name}", value, known[name]) for name, value in settings.items()}
-    return cls(*leading, **typed)
+    return Guard(cls).call(cls, *leading, **typed) if is_plugin(cls) else cls(*leading, **typed)
 
 
-def _read(what: str, value: Any, default: Any) -> Any:
-    """
-    >>> _read("x", "1e3", 10), _read("x", "0.5,1", (0.1,)), _read("x", "None", 0.9), _read("x", "7", "a")
-    (1000, (0.5, 1.0), None, '7')
+def read_value(what: str, value: Any, default: Any, annotation: str = "") -> Any:
+    """`value` as the type that a parameter's default or annotation shows.
+
+    >>> read_value("x", "1e3", 10), read_value("x", "0.5,1", ()), read_value("x", "None", 0.9, "float | None")
+    (1000, (0.5, 1.0), None)
     """
     if isinstance(default, str) or isinstance(value, Path):
         return value
     if isinstance(default, tuple):
-        items = value.split(",") if isinstance(value, str) else value
-        items = items if hasattr(items, "__iter__") else [items]
-        return tuple(_read(what, item, default[0] if default else 0.0) for item in items)
+        items = value.split(",") if isinstance(value, str) else np.ravel(value).tolist()
+        return tuple(read_value(what, item, default[0] if default else 0.0) for item in items)
     if isinstance(value, str):
         try:
-            value = float(value) if isinstance(default, float) or not value.isdecimal() else int(value)
+            value = int(value) if value.isdecimal() and not isinstance(default, float) else float(value)
         except ValueError:
             value = WORDS.get(value.lower(), value)
-    if isinstance(default, bool):
+    kinds = {type(default).__name__, *re.findall(r"\w+", annotation)}
+    if value is None and kinds & {"None", "NoneType", "Optional"}:
+        return None
+    if "bool" in kinds:
         if value not in (True, False):
             raise TradebanditError(f"{what} must be true or false, not {value!r}.")
         return bool(value)
-    if isinstance(default, int | float) and isinstance(value, str | float):
-        if isinstance(value, str) or not abs(value) < float("inf"):
+    if kinds & {"int", "float"} and "str" not in kinds and isinstance(value, str | float | bool | None):
+        if not isinstance(value, float) or not np.isfinite(value):
             raise TradebanditError(f"{what} must be a number, not {value!r}.")
-        if isinstance(default, int):
-            if not value.is_integer():
+        if "float" not in kinds:
+            if value.is_integer():
+                return int(value)
+            if "int" in kinds and "_empty" not in kinds:
                 raise TradebanditError(f"{what} must be a whole number, not {value!r}.")
-            return int(value)
     return value
 
 
-def require_within(name: str, value: Any, low: float, high: float = float("inf")) -> None:
+def require_within(name: str, value: Any, low: float, high: float = np.inf) -> None:
     """Refuse a setting, or any lane's value of it, outside `low` to `high`."""
-    import numpy as np
-
     values = np.asarray(value)
     if values.dtype.kind not in "iuf" or not (np.isfinite(values) & (low <= values) & (values <= high)).all():
-        span = f"at least {low:,}" if high == float("inf") else f"from {low:,} to {high:,}"
-        raise TradebanditError(f"{name} must be a number {span}, not {value!r}.")
+        span = f"at least {low:,}" if high == np.inf else f"from {low:,} to {high:,}"
+        raise TradebanditError(f"{name} must be {span}, not {value!r}.")

@@ -4,7 +4,9 @@ import re
 from typing import Any
 
 from tradebandit.engine import Policy
-from tradebandit.plugins import Registry, construct, parameters, split_setting
+from tradebandit.plugins import Registry, construct, is_plugin, parameters, split_setting
+from tradebandit.policies.advised import Advised
+from tradebandit.policies.guarded import GuardedPolicy
 
 POLICIES = {
     "random": "random:Random",
@@ -70,8 +72,6 @@ def make_policy(text: str, **defaults: Any) -> Policy:
     for key, value in given.items():
         settings[SYMBOLS[key] if key not in known and SYMBOLS.get(key) in known else key] = value
     policy = construct(name, cls, settings)
-    if not experts:
-        return policy
-    from tradebandit.policies.advised import Advised
-
-    return Advised(policy, [make_policy(expert) for expert in experts.split("+")])
+    if is_plugin(cls):
+        policy = GuardedPolicy(policy)
+    return Advised(policy, [make_policy(expert) for expert in experts.split("+")]) if experts else policy

@@ -5,9 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Policy
+from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, Policy
 
-ADVICE_STREAM = 100
+FIRST_STREAM = 1000
+
+
+def constant_advice(experts: int, lanes: int) -> Ints:
+    """Expert i always advises arm i."""
+    return np.repeat(np.arange(experts, dtype=np.int32)[:, None], lanes, axis=1)
 
 
 class Advised(Policy):
@@ -15,6 +20,7 @@ class Advised(Policy):
 
     An expert's advice is a draw from its probabilities. Every expert learns from the arm that was played.
 
+    >>> from tradebandit.engine import Lanes
     >>> from tradebandit.policies.exp4 import Exp4
     >>> policy = Advised(Exp4())
     >>> policy.start(Game(arms=2, lanes=Lanes([0])))
@@ -30,14 +36,14 @@ class Advised(Policy):
     def start(self, game: Game) -> None:
         count = len(self.experts) or game.arms
         self._lanes = game.lanes
-        self._advice = np.repeat(np.arange(count, dtype=np.int32)[:, None], game.lanes.count, axis=1)
+        self._advice = constant_advice(count, game.lanes.count)
         self.policy.start(replace(game, experts=count, gives=game.gives | {"advice"}))
         for expert in self.experts:
             expert.start(game)
 
     def choose(self, context: Context) -> Floats:
         for index, expert in enumerate(self.experts):
-            stream = ADVICE_STREAM + 100 * index
+            stream = FIRST_STREAM + index
             self._advice[index] = self._lanes.draw(expert.choose(context), context.round, stream)
         return self.policy.choose(self._advised(context))
 

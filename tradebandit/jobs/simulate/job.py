@@ -1,7 +1,8 @@
 """The `simulate` job: plan the cases, play each policy, save the run."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,17 +10,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tradebandit import runs
 from tradebandit.console import progress
-from tradebandit.jobs.result import Result
+from tradebandit.errors import TradebanditError, unknown
+from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.simulate.registry import MARKETS, make_scenario
-from tradebandit.jobs.simulate.scenario import Case
-from tradebandit.jobs.simulate.trial import run_trial
+from tradebandit.jobs.simulate.scenario import Case, Scenario
+from tradebandit.jobs.simulate.trial import pair, run_trial
+from tradebandit.plugins import Guard, parameters, read_value, require_within
+from tradebandit.runs import save_run
+
+MOST_SEEDS = 100_000
 
 
 def simulate(
-    market: str,
-    policy: str | Sequence[str] | None = None,
+    market: str | PathLike[str] | type,
+    /,
+    policy: str | PathLike[str] | Sequence[str] | None = None,
     *,
     rounds: int | None = None,
     seeds: int | None = None,
@@ -28,26 +34,120 @@ def simulate(
     report: bool = True,
     **settings: Any,
 ) -> Result:
-    """Compare policies on a market, and save the run."""
-    cls = MARKETS.find(market)
+    """Compare policies on a market over seeds 0 to `seeds` − 1, and save the run.
+
+    `market` is a name, `FILE.py` or a class. Each policy is `NAME[:PARAMETER=VALUE...]`, where the name may
+    be `FILE.py` too. Further keywords are the market's own settings.
+
+    >>> result = simulate("testbed", "random,ucb1", rounds=500, means=(0.2, 0.8), report=False)
+    >>> {name: round(figures["regret"]) for name, figures in result["policies"].items()}
+    {'random': 150, 'ucb1': 13}
+    """
+    name, cls = (
+        (market.__name__, market) if isinstance(market, type) else (str(market), MARKETS.find(str(market)))
+    )
     if data is not None:
-        settings["data"] = Path(data)
-    names = policy.split(",") if isinstance(policy, str) else policy
-    results, tables = [], defaultdict(list)
-    for case in cls.studies[study].cases if study else [Case("")]:
-        scenario = make_scenario(market, cls, {**case.settings, **settings})
-        length = rounds or case.rounds or scenario.rounds
-        chosen = np.arange(seeds or case.seeds or scenario.seeds)
-        policies = {}
-        for text in names or case.policies or scenario.policies:
-            with progress(text, 1) as advance:
-                trial = run_trial(scenario, text, chosen, length, advance)
-            policies[text] = trial.summary()
-            for name, table in trial.tables.items():
-                tables[name].append(table.assign(policy=text, case=case.label))
-        for name, table in scenario.tables().items():
-            tables[name].append(table.assign(case=case.label))
-        results.append({"policies": policies, "notes": scenario.notes(), "facts": scenario.facts()})
-    result = {**results[0], "cases": results}
-    saved = {name: pd.concat(parts) for name, parts in tables.items()}
-    return Result(runs.save_run("simulate", market, settings, result, saved), report)
+        if "data" not in parameters(cls):
+            raise TradebanditError(f"The market {name} reads no file. Leave out --data.")
+        settings["data"] = Path(data).expanduser()
+    wanted = Case("", settings, _policy_names(policy), _count("rounds", rounds), _count("seeds", seeds))
+    check_workspace(report)
+    cases = _cases(name, cls, study)
+    # The guard traces an error in a plug-in's own scenario or recorder to its line.
+    results, tables = Guard(cls).call(lambda: _run([_plan(name, cls, case, wanted) for case in cases]))
+    result = {
+        "market": name,
+        "study": study and {"name": study, "description": cls.studies[study].description},
+        **{key: value for key, value in results[0].items() if key != "case"},
+        "cases": results if study else [],
+    }
+    asked = {"policy": list(result["policies"]), "rounds": result["rounds"], "seeds": result["seeds"]}
+    if study:
+        asked = {"study": study, "policy": wanted.policies or None, "rounds": rounds, "seeds": seeds}
+    label = " ".join(filter(None, [Path(name).stem, study]))
+    return Result(save_run("simulate", label, {"market": name, **asked, **settings}, result, tables), report)
+
+
+@dataclass(frozen=True)
+class _Plan:
+    label: str
+    scenario: Scenario
+    settings: Mapping[str, Any]
+    policies: Sequence[str]
+    rounds: int
+    seeds: int
+
+
+def _count(name: str, value: Any) -> int | None:
+    if value is not None:
+        value = read_value(name, value, 1)
+        require_within(name, value, 1, MOST_SEEDS if name == "seeds" else Scenario.max_rounds)
+    return value
+
+
+def _policy_names(policy: str | PathLike[str] | Sequence[str] | None) -> tuple[str, ...]:
+    if policy is None:
+        return ()
+    texts = policy if isinstance(policy, Sequence) and not isinstance(policy, str) else str(policy).split(",")
+    names = tuple(dict.fromkeys(filter(None, (str(text).strip() for text in texts))))
+    if not names:
+        raise TradebanditError("Name at least one policy, or leave out --policy to get the market's own.")
+    return names
+
+
+def _cases(name: str, cls: type, study: str | None) -> Sequence[Case]:
+    studies = getattr(cls, "studies", {})
+    if study is None:
+        return [Case("")]
+    if not studies:
+        raise TradebanditError(f"The market {name} has no studies. Leave out --study.")
+    if study not in studies:
+        raise unknown(f"{name} study", study, studies)
+    return studies[study].cases
+
+
+def _plan(name: str, cls: type, case: Case, wanted: Case) -> _Plan:
+    """Settle one case, and refuse a policy that does not fit before any is played."""
+    settings = {**case.settings, **wanted.settings}
+    scenario = make_scenario(name, cls, settings)
+    rounds = wanted.rounds or case.rounds or scenario.rounds
+    if rounds > scenario.max_rounds:
+        raise TradebanditError(f"This market has at most {scenario.max_rounds:,} rounds. Lower --rounds.")
+    policies = wanted.policies or case.policies or scenario.policies
+    for text in policies:
+        pair(scenario, text, np.zeros(1, np.int64), rounds)
+    return _Plan(
+        case.label, scenario, settings, policies, rounds, wanted.seeds or case.seeds or scenario.seeds
+    )
+
+
+def _run(plans: Sequence[_Plan]) -> tuple[list[dict[str, Any]], dict[str, pd.DataFrame]]:
+    results, parts = [], defaultdict(list)
+    for plan in plans:
+        scenario, policies = plan.scenario, {}
+        with progress(plan.label or "Simulating", len(plan.policies)) as advance:
+            for text in plan.policies:
+                trial = run_trial(scenario, text, np.arange(plan.seeds), plan.rounds, advance)
+                policies[text] = trial.summary
+                for file, table in trial.tables.items():
+                    parts[file].append(_labelled(table, case=plan.label, policy=text))
+        for file, table in scenario.tables().items():
+            parts[file].append(_labelled(table, case=plan.label))
+        results.append(
+            {
+                "case": plan.label,
+                "rounds": plan.rounds,
+                "seeds": plan.seeds,
+                "settings": plan.settings,
+                "policies": policies,
+                "recommended": scenario.recommended or None,
+                "headline": scenario.headline,
+                "facts": scenario.facts(),
+                "notes": scenario.notes(),
+            }
+        )
+    return results, {file: pd.concat(tables, ignore_index=True) for file, tables in parts.items()}
+
+
+def _labelled(table: pd.DataFrame, **labels: str) -> pd.DataFrame:
+    return table.assign(**labels)[list(dict.fromkeys([*labels, *table.columns]))]

@@ -4,19 +4,21 @@ import numpy as np
 import pandas as pd
 
 from tradebandit.engine import Choice, Context, Feedback, Floats, Ints, Market, Policy, kernel
+from tradebandit.plugins import Guard, is_plugin
 
 
 class Recorder:
     """Measures `mean_reward` and `regret`. A scenario extends it for figures and tables of its own.
 
     Regret is against the best arm of each round where the market has `expected(context)`, the true mean
-    rewards shaped (arms, lanes). Failing that it is against the best fixed arm in hindsight where there are
-    `losses`, and otherwise undefined.
+    rewards shaped (arms, lanes); that arm's mean is `oracle_reward`. Failing that, regret is against the best
+    fixed arm in hindsight where there are `losses`, and otherwise undefined.
     """
 
     def __init__(self, market: Market, policy: Policy, seeds: Ints, rounds: int) -> None:
         self.market, self.policy, self.seeds, self.rounds = market, policy, seeds, rounds
         self._expected = getattr(market, "expected", None)
+        self._guard = Guard(type(market)) if is_plugin(type(market)) else None
         self._arm_losses = np.zeros((market.game.arms, market.game.lanes.count))
         self._least_loss = np.zeros(market.game.lanes.count)
 
@@ -28,8 +30,12 @@ class Recorder:
         """
         values = {"mean_reward": self.per_seed(feedback.reward)}
         if self._expected is not None:
-            expected = np.ascontiguousarray(self._expected(context), np.float64)
-            values["regret"] = self.per_seed(_shortfall(expected, choice.probabilities))
+            expected = self._expected(context)
+            if self._guard:
+                axes = {"arms": len(choice.probabilities), "lanes": len(feedback.reward)}
+                expected = self._guard.array("expected rewards", expected, axes)
+            best, shortfall = _shortfall(np.ascontiguousarray(expected, np.float64), choice.probabilities)
+            values["regret"], values["oracle_reward"] = self.per_seed(shortfall), self.per_seed(best)
         elif feedback.losses is not None:
             self._arm_losses += feedback.losses
             before, self._least_loss = self._least_loss, self._arm_losses.min(axis=0)
@@ -55,13 +61,11 @@ class Recorder:
 
 
 @kernel
-def _shortfall(expected: Floats, probabilities: Floats) -> Floats:
+def _shortfall(expected: Floats, probabilities: Floats) -> tuple[Floats, Floats]:
     arms, lanes = probabilities.shape
-    if expected.shape != probabilities.shape:
-        raise ValueError("expected() must return an array shaped (arms, lanes).")
     best, earned = np.full(lanes, -np.inf), np.zeros(lanes)
     for arm in range(arms):
         for lane in range(lanes):
             best[lane] = expected[arm, lane] if expected[arm, lane] > best[lane] else best[lane]
             earned[lane] += probabilities[arm, lane] * expected[arm, lane]
-    return best - earned
+    return best, best - earned

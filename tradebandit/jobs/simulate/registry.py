@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tradebandit.engine import Ints, Lanes, Market
+from tradebandit.errors import TradebanditError
 from tradebandit.jobs.simulate.scenario import Scenario
 from tradebandit.plugins import Registry, construct
 
@@ -22,16 +23,19 @@ MARKETS = Registry(
 
 
 def make_scenario(label: str, cls: type, settings: Mapping[str, Any]) -> Scenario:
+    if not issubclass(cls, MARKETS.bases):
+        raise TradebanditError(f"{label} is no subclass of Market or Scenario.")
     return construct(label, cls, settings) if issubclass(cls, Scenario) else Plain(label, cls, settings)
 
 
 class Plain(Scenario):
-    """A bare market class, built as `cls(lanes, **settings)`."""
+    """A bare market class, built as `cls(lanes, **settings)`. It may have a default `rounds`."""
 
-    rounds = 2000
+    policies = ("random", "ucb1", "recommended")
 
     def __init__(self, label: str, cls: type, settings: Mapping[str, Any]) -> None:
         self.label, self.cls, self.settings = label, cls, settings
+        self.rounds = getattr(cls, "rounds", 2000)
 
     def market(self, seeds: Ints, rounds: int) -> Market:
         return construct(self.label, self.cls, self.settings, Lanes(seeds))

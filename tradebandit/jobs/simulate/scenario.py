@@ -8,10 +8,12 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from tradebandit.engine import Ints, Market, Policy
-from tradebandit.errors import TradebanditError
 from tradebandit.jobs.simulate.recorder import Recorder
 from tradebandit.policies import make_policy
 from tradebandit.policies.advised import Advised
+
+ALL_ROUNDERS = {"features": "linucb", "group": "per-context:policy=thompson", "losses": "adahedge"}
+"""What is recommended where a market says nothing: by the first of these that it gives."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Scenario(ABC):
     """How many seeds one market holds at most. This bounds memory."""
     headline: tuple[str, ...] = ("mean_reward", "regret")
     """The figures that the terminal shows."""
-    recommended: ClassVar[str] = ""
+    recommended: str = ""
     """What `--policy recommended` stands for, unless `policy` resolves that name itself."""
     own_policies: ClassVar[Mapping[str, str]] = {}
     """The names that `policy` resolves itself, each with a description."""
@@ -63,9 +65,8 @@ class Scenario(ABC):
     def policy(self, text: str, market: Market) -> Policy:
         """A fresh policy, not yet started, for `text` as typed. Override it to resolve `own_policies`."""
         if text.lower() == "recommended":
-            if not self.recommended:
-                raise TradebanditError("This market recommends no policy. Name one with --policy.")
-            text = self.recommended
+            fitting = (name for gift, name in ALL_ROUNDERS.items() if gift in market.game.gives)
+            text = self.recommended = self.recommended or next(fitting, "thompson")
         policy = make_policy(text)
         return Advised(policy) if "advice" in policy.needs - market.game.gives else policy
 

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tradebandit.engine import Choice, Context, Feedback, Floats, Ints, kernel, play, start
+from tradebandit.engine import Choice, Context, Feedback, Floats, Ints, Market, Policy, kernel, play, start
+from tradebandit.errors import TradebanditError
 from tradebandit.jobs.simulate.recorder import Recorder
 from tradebandit.jobs.simulate.scenario import Scenario
+from tradebandit.markets.guarded import GuardedMarket
+from tradebandit.plugins import is_plugin
 
 POINTS = 200
 """A saved series has at most this many."""
@@ -20,17 +23,22 @@ RANGE = {"p5": 5, "p50": 50, "p95": 95}
 
 @dataclass
 class Trial:
-    figures: pd.DataFrame
-    """A row a seed."""
+    summary: dict[str, Any]
+    """Each figure's mean over the seeds, and under "seeds" its range."""
     tables: dict[str, pd.DataFrame]
 
-    def summary(self) -> dict[str, Any]:
-        spreads = {name: _spread(values.to_numpy()) for name, values in self.figures.items()}
-        return {
-            "regret": None,
-            **{name: spread["mean"] for name, spread in spreads.items()},
-            "seeds": spreads,
-        }
+
+def pair(scenario: Scenario, text: str, seeds: Ints, rounds: int) -> tuple[Market, Market, Policy]:
+    """A fresh market, the same as the loop should see it, and a policy that fits it."""
+    market = scenario.market(seeds, rounds)
+    played = GuardedMarket(market) if is_plugin(type(market)) else market
+    policy = scenario.policy(text, market)
+    if missing := policy.needs - market.game.gives:
+        raise TradebanditError(
+            f"The policy {text} needs {' and '.join(sorted(missing))}, which this market does not give. "
+            "Run `tradebandit list` to see what fits."
+        )
+    return market, played, policy
 
 
 def run_trial(
@@ -39,28 +47,42 @@ def run_trial(
     """`advance` is told each share of the trial that gets done."""
     stops = np.unique(np.linspace(0, rounds, POINTS + 1).round().astype(int))
     figures, series, tables = [], defaultdict(list), defaultdict(list)
-    for first in range(0, len(seeds), scenario.seeds_per_batch):
-        batch = seeds[first : first + scenario.seeds_per_batch]
-        market = scenario.market(batch, rounds)
-        policy = scenario.policy(text, market)
-        start(market, policy)
+    for batch in np.array_split(seeds, -(-len(seeds) // scenario.seeds_per_batch)):
+        market, played, policy = pair(scenario, text, batch, rounds)
+        start(played, policy)
         recorder = scenario.recorder(market, policy, batch, rounds)
         tally = _Tally(recorder, len(stops) - 1)
-        for tally.stretch, (begin, end) in enumerate(pairwise(stops.tolist())):
-            play(market, policy, range(begin, end), tally.watch)
+        for stretch, (begin, end) in enumerate(pairwise(stops.tolist())):
+            tally.stretch = stretch
+            play(played, policy, range(begin, end), tally.watch)
             advance((end - begin) * len(batch) / (rounds * len(seeds)))
         figures.append(pd.DataFrame(tally.figures() | recorder.figures(), pd.Index(batch, name="seed")))
         for name, values in tally.series().items():
             series[name].append(values)
         for name, table in recorder.tables().items():
             tables[name].append((table, len(batch)))
-        del market, policy, recorder, tally  # or two batches would be in memory at once
-    lines = [
-        pd.DataFrame({"measure": name, "round": stops[1:], **_spread(np.hstack(parts))})
-        for name, parts in series.items()
-    ]
+        del market, played, policy, recorder, tally  # or two batches would be in memory at once
+
+    by_seed = pd.concat(figures)
+    spreads = {name: _spread(values.to_numpy(np.float64)) for name, values in by_seed.items()}
+    lines = {name: _spread(np.hstack(series.pop(name))) for name in list(series)}
+    summary = {name: spread["mean"] for name, spread in spreads.items()}
+    summary.setdefault("regret", None)
+    summary["regret_growth"] = _growth(stops[1:], lines["regret"]["mean"]) if "regret" in lines else None
     saved = {name: _average(parts).reset_index() for name, parts in tables.items()}
-    return Trial(pd.concat(figures), {"series.parquet": pd.concat(lines), **saved})
+    saved["seeds.csv"] = by_seed.reset_index()
+    saved["series.parquet"] = pd.concat(
+        pd.DataFrame({"measure": name, "round": stops[1:], **line}) for name, line in lines.items()
+    )
+    return Trial(summary | {"seeds": spreads}, saved)
+
+
+def _growth(rounds: Ints, regret: Floats) -> float | None:
+    """The power of T that regret followed from a tenth of the rounds to the end."""
+    early = len(rounds) // 10 - 1
+    if early < 0 or not min(regret[early], regret[-1]) > 0:
+        return None
+    return np.log(regret[-1] / regret[early]) / np.log(rounds[-1] / rounds[early])
 
 
 class _Tally:
@@ -92,7 +114,7 @@ def _point(name: str, sums: Floats, counts: Floats) -> Floats:
 @kernel
 def _add(totals: Floats, stretch: int, values: Floats) -> None:
     if len(values) != totals.shape[2]:
-        raise ValueError("A measure needs one value a seed.")
+        raise TradebanditError("A measure needs one value a seed.")
     for seed in range(len(values)):
         defined = values[seed] == values[seed]
         totals[0, stretch, seed] += values[seed] if defined else 0.0

@@ -1,0 +1,60 @@
+"""A comparison of policies in the terminal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from tradebandit.report.figures import count, number
+from tradebandit.report.terminal.tables import note, table
+
+RANGED = 2
+"""How many of the leading figures get their range over seeds."""
+
+
+def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
+    if summary["study"]:
+        yield Text(summary["study"]["description"], style="bold")
+    cases = summary["cases"] or [summary]
+    for case in cases:
+        title = ", ".join(filter(None, [summary["market"], case.get("case")]))
+        yield Text.assemble(
+            (title, "bold"), f": {count(case['rounds'], 'round')}, {count(case['seeds'], 'seed')}"
+        )
+        yield _comparison(case)
+        if (oracle := next(iter(case["policies"].values())).get("oracle_reward")) is not None:
+            yield f"An oracle that knows the true means earns {number(oracle, 3)} a round."
+        if case["recommended"] and "recommended" in map(str.lower, case["policies"]):
+            yield f"Here recommended is {case['recommended']}."
+    if "regret_growth" in summary["headline"]:
+        yield "Regret growth is the power of T over the last nine tenths: 1 is linear, 0.5 is √T."
+    yield from map(note, dict.fromkeys(text for case in cases for text in case["notes"]))
+
+
+def _comparison(case: dict[str, Any]) -> Table:
+    policies = case["policies"]
+    columns = {}
+    for place, figure in enumerate(case["headline"]):
+        means = [figures.get(figure) for figures in policies.values()]
+        if all(mean is None for mean in means):
+            continue
+        size = max(abs(mean) for mean in means if mean is not None)
+        digits = 2 if figure == "regret_growth" else 3 if size < 10 else 1 if size < 100 else 0
+        cells = [[number(mean, digits) for mean in means]]
+        if place < RANGED and case["seeds"] > 1:
+            cells.append([_range(figures["seeds"].get(figure), digits) for figures in policies.values()])
+        columns[figure.replace("_", " ").capitalize()] = cells
+    rows = table(
+        "Policy", *(text for name, cells in columns.items() for text in (name, "5% to 95%")[: len(cells)])
+    )
+    for row in zip(policies, *(column for cells in columns.values() for column in cells), strict=True):
+        rows.add_row(*row)
+    return rows
+
+
+def _range(spread: dict[str, float | None] | None, digits: int) -> str:
+    if spread is None or spread["p5"] is None:
+        return ""
+    return f"{number(spread['p5'], digits)} to {number(spread['p95'], digits)}"
