@@ -8,6 +8,7 @@ from typing import Any
 
 PUBLIC = {
     "backtest": "jobs.backtest",
+    "sweep": "jobs.sweep",
     "bot": "bots",
     "Bot": "bots",
     "TradebanditError": "errors",

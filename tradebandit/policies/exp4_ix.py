@@ -16,9 +16,8 @@ class Exp4IX(Exp4):
     """
 
     def __init__(self, learning_rate: PerLane = 0.2, exploration: PerLane = 0.05) -> None:
-        super().__init__(learning_rate, exploration=0.0, confidence=None)
-        self._implicit = exploration
+        super().__init__(learning_rate, exploration, confidence=None)
 
     def start(self, game: Game) -> None:
         super().start(game)
-        self._base = game.lanes.spread(self._implicit)
+        self._mixing, self._base, self._slope = map(game.lanes.spread, (0, self.exploration, 1))

@@ -8,18 +8,15 @@ import numpy as np
 
 from tradebandit.console import progress
 from tradebandit.engine import Floats
-from tradebandit.errors import TradebanditError
 from tradebandit.evaluation.metrics import METRICS, Period, measure, named, named_spread
 from tradebandit.jobs.backtest.basket import Basket
 from tradebandit.jobs.trading import baselines
 from tradebandit.jobs.trading.agents import Agent
-from tradebandit.jobs.trading.playing import Log, Runs, lane_bytes, play_runs, spread_over
+from tradebandit.jobs.trading.playing import Log, Runs, play_runs, refuse_huge_record, spread_over
 from tradebandit.jobs.trading.symbols import Symbol
 from tradebandit.markets.trading.accounts import Accounts
 from tradebandit.markets.trading.ledger import GROWTH
 from tradebandit.markets.trading.track import Track
-
-MOST_RECORD_BYTES = 4e9
 
 
 @dataclass(frozen=True)
@@ -119,12 +116,9 @@ class Comparison:
             runs += [
                 Runs(day, some, *rates) for day, some in zip(days, spread_over(days, seeds), strict=True)
             ][1:]
-        if sum(len(some.seeds) * lane_bytes(agent, some.track) for some in runs) > MOST_RECORD_BYTES:
-            raise TradebanditError(
-                f"Recording {seeds:,} runs of {agent.name} would take more than the limit of "
-                f"{MOST_RECORD_BYTES / 1e9:g} GB. Use fewer --seeds or a wider --spacing."
-            )
-        with progress(agent.name, sum(len(some.seeds) * some.track.rounds for some in runs)) as advance:
+        work = sum(len(some.seeds) * some.track.rounds for some in runs)
+        refuse_huge_record(agent, seeds, work // seeds)
+        with progress(agent.name, work) as advance:
             played = play_runs(agent, runs, advance)
         count = len(self.tracks[0])
         firsts = played[::count]

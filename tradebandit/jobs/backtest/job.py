@@ -41,7 +41,7 @@ class Backtest(Result):
         return self.run.table("equity.csv").set_index("date")["equity"]
 
     def to_vectorbt(self) -> Any:
-        """The chosen run as a `vectorbt.Portfolio`, without interest and borrow fees, which vectorbt lacks."""
+        """The chosen run as a `vectorbt.Portfolio`, which knows neither interest nor borrow fees."""
         return second_opinion.to_vectorbt(self._parts, self._names, self._cash)
 
 

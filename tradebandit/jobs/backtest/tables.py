@@ -23,7 +23,8 @@ def backtest_tables(comparison: Comparison) -> dict[str, pd.DataFrame]:
     names = [symbol.name for symbol in symbols]
     part_cash = cash / len(symbols)
     curves = {"buy_and_hold": basket.equity(comparison.holding.parts)[0]}
-    curves |= {"recommended": basket.equity(rows.chosen.parts)[0] for rows in others}
+    if others:
+        curves["recommended"] = basket.equity(others[0].chosen.parts)[0]
     for index, bot in enumerate(symbols[0].bots):
         curves[f"bot_{bot}"] = basket.equity([part[index : index + 1] for part in comparison.bots.parts])[0]
     marks = np.unique(np.linspace(0, len(basket.times) - 1, BAND_POINTS).astype(np.int64))

@@ -13,7 +13,7 @@ from tradebandit.markets.trading.market import TradingMarket
 from tradebandit.markets.trading.sides import SideMarket
 from tradebandit.markets.trading.track import Track
 from tradebandit.plugins import parameters
-from tradebandit.policies import make_policy
+from tradebandit.policies import SYMBOLS, make_policy, policy_class, split_policy
 
 AGENTS = {
     "exp4": "The thesis's agent: draws long or out, and learns whether the call was right.",
@@ -50,11 +50,15 @@ class Agent:
 
     def heeds(self, rate: str) -> bool:
         """Whether it has a use for "learning_rate" or "exploration"."""
-        return rate in parameters(type(self.policy()))
+        name, fixed = split_policy(self.policy_name)
+        return rate in parameters(policy_class(name)) and rate not in {SYMBOLS.get(key, key) for key in fixed}
+
+    @property
+    def policy_name(self) -> str:
+        return RECOMMENDED if self.name.lower() == "recommended" else self.name
 
     def policy(self, **rates: Any) -> Policy:
-        name = RECOMMENDED if self.name.lower() == "recommended" else self.name
-        return make_policy(name, confidence=self.confidence, **rates)
+        return make_policy(self.policy_name, confidence=self.confidence, **rates)
 
     def start(
         self, tracks: Sequence[Track], seeds: Sequence[Ints], learning_rate: PerLane, exploration: PerLane

@@ -9,14 +9,17 @@ import pandas as pd
 
 from tradebandit import engine
 from tradebandit.engine import Choice, Context, Feedback, Floats, Ints, PerLane, Policy
+from tradebandit.errors import TradebanditError
 from tradebandit.jobs.trading.agents import Agent
 from tradebandit.markets.trading.accounts import Accounts
+from tradebandit.markets.trading.ledger import BLOCK
 from tradebandit.markets.trading.market import TradingMarket
 from tradebandit.markets.trading.track import Track
 
 BATCH_LANES = 4096
 """Wide enough to hide Python's cost a round, and narrow enough for the processor's cache."""
 BATCH_BYTES = 500_000_000
+MOST_RECORD_BYTES = 4e9
 STRIDE = 2000
 """Rounds between two reports of progress."""
 
@@ -33,10 +36,10 @@ class Runs:
     """Whether to keep the reasons behind the first lane's decisions."""
 
     def __getitem__(self, lanes: slice) -> "Runs":
-        rates = (
+        rate, exploration = (
             np.broadcast_to(rate, len(self.seeds))[lanes] for rate in (self.learning_rate, self.exploration)
         )
-        return Runs(self.track, self.seeds[lanes], *rates, logged=self.logged and not lanes.start)  # type: ignore[misc]
+        return Runs(self.track, self.seeds[lanes], rate, exploration, self.logged and not lanes.start)
 
 
 @dataclass(frozen=True)
@@ -96,9 +99,16 @@ def play_runs(
     return played
 
 
-def lane_bytes(agent: Agent, track: Track) -> float:
-    """The memory that one lane's record takes."""
-    return track.rounds * (1 / 7 if agent.takes_advice else 8)
+def refuse_huge_record(agent: Agent, lanes: int, rounds: int) -> None:
+    if (size := lanes * _lane_bytes(agent, rounds)) > MOST_RECORD_BYTES:
+        raise TradebanditError(
+            f"The positions of {lanes:,} runs of {agent.name} would take {size / 1e9:,.1f} GB; the limit is "
+            f"{MOST_RECORD_BYTES / 1e9:g}. Use fewer --seeds or a wider --spacing."
+        )
+
+
+def _lane_bytes(agent: Agent, rounds: int) -> float:
+    return rounds * (1 / BLOCK if agent.takes_advice else 8)
 
 
 def _batches(agent: Agent, runs: Sequence[Runs]) -> Iterator[list[tuple[int, Runs]]]:
@@ -106,7 +116,7 @@ def _batches(agent: Agent, runs: Sequence[Runs]) -> Iterator[list[tuple[int, Run
     lanes = longest = 0
     for index, some in enumerate(runs):
         count, track = len(some.seeds), some.track
-        widest = int(max(1, min(BATCH_LANES, BATCH_BYTES // lane_bytes(agent, track))))
+        widest = int(max(1, min(BATCH_LANES, BATCH_BYTES // _lane_bytes(agent, track.rounds))))
         step = -(-count // -(-count // widest))
         for first in range(0, count, step):
             width, longest = min(step, count - first), max(longest, track.rounds)

@@ -62,8 +62,8 @@ class Symbol:
     def fingerprint(self) -> str:
         """Of the bars, the rates and the advice: all that a result depends on besides the settings."""
         digest = sha256(f"{data.fingerprint(self.prices)} {self.first} {self.learn_from}".encode())
-        digest.update(self.quotes.table)
-        digest.update(self.advice.positions)
+        digest.update(self.quotes.table.data)
+        digest.update(self.advice.positions.data)
         return digest.hexdigest()
 
     def described(self) -> dict[str, Any]:

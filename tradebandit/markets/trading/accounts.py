@@ -38,7 +38,7 @@ class Accounts:
     def __len__(self) -> int:
         return self.record.shape[1]
 
-    def __getitem__(self, lanes: slice) -> "Accounts":
+    def __getitem__(self, lanes: slice | Ints) -> "Accounts":
         return type(self)(self.track, self.record[:, lanes])
 
     def positions(self) -> Floats:
@@ -66,7 +66,7 @@ class Accounts:
         return self.equity(np.array([len(self.track.times) - 1]))[:, 0]
 
     def summed_returns(self, edges: Ints) -> tuple[Floats, Floats]:
-        """For each run of lanes between two `edges`: the summed return on each bar, and the summed position."""
+        """For the lanes between each two `edges`: the summed return on each bar, and position over bars."""
         returns = np.zeros((len(edges) - 1, len(self.track.times) - 1))
         positions = np.zeros(len(edges) - 1)
         bars_held = np.diff(self.track.traded, append=len(self.track.quotes.times) - 1)

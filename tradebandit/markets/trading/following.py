@@ -62,7 +62,7 @@ def _missed(track: Track) -> Floats:
 
 @kernel
 def _banded(wanted: float, held: float, out: float, band: float) -> float:
-    """Stay put within the band. Near either end, go all the way, or the last few percent would never trade."""
+    """Stay put within the band. Near either end go all the way, or the last few percent never trade."""
     if wanted >= 1 - band / 2:
         return 1.0
     if wanted <= out + band / 2:

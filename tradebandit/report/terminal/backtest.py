@@ -8,25 +8,19 @@ from rich.table import Table
 from rich.text import Text
 
 from tradebandit.report.figures import count, number, percent, position, share, spacing
-from tradebandit.report.terminal.tables import note, table
+from tradebandit.report.terminal.tables import checked, data_notes, note, span, table
 
 MOST_BOTS = 15
 
 
 def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
-    data, settings = summary["data"], summary["settings"]
-    names = ", ".join(part["symbol"] for part in data) if len(data) <= 6 else count(len(data), "symbol")
+    settings = summary["settings"]
     yield Text.assemble(
-        (names, "bold"),
-        f", {min(part['start'] for part in data)} to {max(part['end'] for part in data)}: "
-        f"{count(summary['rounds'], 'decision')}, every {spacing(settings['spacing'])}, "
+        *span(summary["data"]),
+        f": {count(summary['rounds'], 'decision')}, every {spacing(settings['spacing'])}, "
         f"fee {settings['fee_bps']:g} bps",
     )
-    yield from (
-        note(text if len(data) == 1 else f"{part['symbol']}: {text}")
-        for part in data
-        for text in part["notes"]
-    )
+    yield from data_notes(summary["data"])
     yield from map(note, summary["notes"])
     yield _comparison(summary)
     if len(summary["bots"]) > MOST_BOTS:
@@ -115,9 +109,7 @@ def _closing(summary: dict[str, Any]) -> Iterator[RenderableType]:
         yield note(f"{share(round(ruined * agent['runs']), agent['runs'])} of the runs were ruined.")
     if "supervisor" in summary:
         yield from map(note, summary["supervisor"]["notes"])
-    if checked := summary.get("verify"):
-        yield f"vectorbt agrees: equity differs by at most {checked['max_relative_difference']:.1e} (relative)."
-        yield from map(note, checked["notes"])
+    yield from checked(summary)
 
 
 def _at(agent: dict[str, Any], key: str) -> dict[str, Any]:

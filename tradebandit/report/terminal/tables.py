@@ -1,8 +1,13 @@
-"""The look that terminal tables share."""
+"""The pieces that terminal results share."""
+
+from collections.abc import Iterator
+from typing import Any
 
 from rich import box
 from rich.table import Table
 from rich.text import Text
+
+from tradebandit.report.figures import count
 
 
 def table(first: str, *others: str) -> Table:
@@ -16,3 +21,21 @@ def table(first: str, *others: str) -> Table:
 
 def note(text: str) -> Text:
     return Text(text, style="yellow")
+
+
+def span(data: list[dict[str, Any]]) -> tuple[tuple[str, str], str]:
+    """The symbols in bold and their dates, for `Text.assemble`."""
+    names = ", ".join(part["symbol"] for part in data) if len(data) <= 6 else count(len(data), "symbol")
+    return (names, "bold"), f", {min(part['start'] for part in data)} to {max(part['end'] for part in data)}"
+
+
+def data_notes(data: list[dict[str, Any]]) -> Iterator[Text]:
+    for part in data:
+        yield from (note(text if len(data) == 1 else f"{part['symbol']}: {text}") for text in part["notes"])
+
+
+def checked(summary: dict[str, Any]) -> Iterator[Text]:
+    """What --verify found."""
+    if check := summary.get("verify"):
+        yield Text(f"vectorbt agrees: equity is within {check['max_relative_difference']:.1e} (relative).")
+        yield from map(note, check["notes"])

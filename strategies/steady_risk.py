@@ -1,0 +1,12 @@
+"""A target position: hold less when the market is wild. Fractions suit an agent that blends.
+
+tradebandit backtest sample:nasdaq --agent recommended --bots long,strategies/steady_risk.py
+"""
+
+from tradebandit import bot, indicators
+
+
+@bot
+def steady_risk(bars, yearly_risk=0.15, window=60):
+    risk = indicators.deviation(bars.close, window) * 252**0.5
+    return (yearly_risk / risk).clip(upper=1).round(1)

@@ -1,0 +1,21 @@
+"""A sweep's cells as a ranked table."""
+
+import numpy as np
+import pandas as pd
+
+from tradebandit.evaluation.metrics import METRICS, SPREAD
+from tradebandit.jobs.sweep.plan import Plan
+
+LOWER_IS_BETTER = {"volatility", "trades", "fees", "regret", "ruined"}
+
+
+def ranked_cells(plan: Plan, rows: np.ndarray, rank_by: str) -> pd.DataFrame:
+    """The columns of `cells.csv`, best first by the median of `rank_by`, and indexed by the cell's number."""
+    table = pd.DataFrame([cell.described() for cell in plan.cells])
+    table["rounds"], table["runs"] = rows["rounds"], rows["runs"]
+    table["beat_buy_and_hold"] = rows["beat"]
+    figures = np.where(np.isfinite(rows["spread"]), rows["spread"], np.nan).reshape(len(rows), -1)
+    table = table.join(
+        pd.DataFrame(figures, columns=[f"{metric}_{key}" for metric in METRICS for key in SPREAD])
+    )
+    return table.sort_values(f"{rank_by}_p50", ascending=rank_by in LOWER_IS_BETTER, kind="stable")
