@@ -1,0 +1,76 @@
+"""The page of a backtest."""
+
+from tradebandit.report.figures import count, number, percent, share, spacing
+from tradebandit.report.html import palette
+from tradebandit.report.html.backtest import basket, bots, candles, growth, luck, returns, statistics, tables
+from tradebandit.report.html.backtest.saved import Saved
+from tradebandit.report.html.page import Page, Section, Tile
+from tradebandit.runs import SavedRun
+
+
+def page(run: SavedRun) -> Page:
+    saved = Saved(run)
+    summary, data = saved.summary, saved.data
+    sections = [
+        Section("What happened", [growth.equity(saved), tables.comparison(saved), *growth.drawdowns(saved)]),
+        Section("Parts", basket.parts(saved)),
+        Section("How much was luck", luck.blocks(saved)),
+        Section("Why", bots.blocks(saved)),
+        Section("Trades", [candles.chart(saved), tables.trades(saved)]),
+        Section("Returns and risk", [*returns.blocks(saved), *statistics.blocks(saved)]),
+        Section("Assumptions", tables.assumptions(saved)),
+    ]
+    return Page(
+        ", ".join(saved.symbols) if len(data) <= 6 else count(len(data), "symbol"),
+        f"Backtest from {min(part['start'] for part in data)} to {max(part['end'] for part in data)} · "
+        f"{count(summary['rounds'], 'decision')}, every {spacing(saved.settings['spacing'])} · "
+        f"fee {saved.settings['fee_bps']:g} bps",
+        summary["sentence"],
+        _tiles(saved),
+        sections,
+        _notes(saved),
+    )
+
+
+def _tiles(saved: Saved) -> list[Tile]:
+    seeds, held = saved.agent["seeds"], saved.summary["buy_and_hold"]
+    median = {metric: spread["p50"] for metric, spread in seeds.items()}
+    days = saved.summary["start_days"][saved.name]
+    counted, noun = (saved.agent, "run") if saved.many or days["runs"] == 1 else (days, "start day")
+    wins, runs = counted["beat_buy_and_hold"], counted["runs"]
+    middle = ", median" * saved.many
+    return [
+        Tile(
+            saved.name + middle,
+            percent(median["total_return"]),
+            f"{percent(median['cagr'])} a year",
+            palette.AGENT,
+        ),
+        Tile(
+            "Buy-and-hold", percent(held["total_return"]), f"{percent(held['cagr'])} a year", palette.HOLDING
+        ),
+        Tile("Beat buy-and-hold", share(wins, runs), f"{wins:,} of {count(runs, noun)}"),
+        Tile("Sharpe ratio" + middle, number(median["sharpe"]), f"buy-and-hold {number(held['sharpe'])}"),
+        Tile(
+            "Drawdown" + middle,
+            percent(median["max_drawdown"]),
+            f"buy-and-hold {percent(held['max_drawdown'])}",
+        ),
+        Tile(
+            "Trades" + middle,
+            number(median["trades"], 0),
+            f"{number(median['fees'], 0)} {saved.money} in fees",
+        ),
+    ]
+
+
+def _notes(saved: Saved) -> list[str]:
+    about: dict[str, list[str]] = {}
+    for part in saved.data:
+        for note in part["notes"]:
+            about.setdefault(note, []).append(part["symbol"])
+    notes = [f"{', '.join(symbols)}: " * (len(saved.data) > 1) + note for note, symbols in about.items()]
+    runs = saved.agent["runs"]
+    if ruined := round(saved.agent["seeds"]["ruined"]["mean"] * runs):
+        notes.append(f"{ruined:,} of {count(runs, 'run')} lost everything.")
+    return notes + saved.summary["notes"] + saved.summary.get("supervisor", {}).get("notes", [])

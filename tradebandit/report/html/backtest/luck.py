@@ -1,0 +1,70 @@
+"""The spread of outcomes over seeds and over start days."""
+
+from typing import Any
+
+from tradebandit.report.figures import count, share
+from tradebandit.report.html import charts, palette
+from tradebandit.report.html.backtest.saved import HOLDING, Saved
+from tradebandit.report.html.page import Chart, Figure
+
+OUTCOMES = {"total_return": "Total return", "sharpe": "Sharpe ratio", "max_drawdown": "Worst drawdown"}
+
+
+def blocks(saved: Saved) -> list[Chart]:
+    made = [_over_seeds(saved)] if saved.many else []
+    if saved.summary["start_day_count"] > 1:
+        made.append(_over_start_days(saved))
+    for chart in made:
+        chart.wide = len(made) == 1
+    return made
+
+
+def _over_seeds(saved: Saved) -> Chart:
+    seeds, agent, views = saved.run.table("seeds.parquet"), saved.agent, {}
+    for metric, label in OUTCOMES.items():
+        marks = [
+            (HOLDING, saved.summary["buy_and_hold"][metric], palette.HOLDING, "solid"),
+            ("median", agent["seeds"][metric]["p50"], palette.AGENT, "solid"),
+            (saved.chosen, agent["run"][metric], palette.AGENT, "dot"),
+        ]
+        traces = [
+            charts.histogram("runs", seeds[metric], palette.faded(palette.AGENT, 0.4), showlegend=False)
+        ]
+        traces += [charts.mark(*mark) for mark in marks if mark[1] is not None]
+        x = charts.axis(
+            label, *(("", ".2f") if metric == "sharpe" else (charts.PERCENT, ".1%")), zeroline=False
+        )
+        views[label] = charts.figure(traces, x, charts.axis("Runs"), **charts.MARKS)
+    below = int((seeds["total_return"] < agent["run"]["total_return"] - 1e-12).sum())
+    caption = (
+        f"The same agent on the same prices, {len(seeds):,} times. Where this page shows one run, it is "
+        f"{saved.chosen}, which earned more than {share(below, len(seeds))} of them."
+    )
+    return Chart("Spread of outcomes", caption, views)
+
+
+def _over_start_days(saved: Saved) -> Chart:
+    days = saved.summary["start_days"]
+    colours = {saved.name: palette.AGENT}
+    colours.setdefault(saved.summary["recommended"]["name"], palette.SECOND)
+    colours |= saved.colours
+    held = charts.mark(HOLDING, saved.summary["buy_and_hold"]["total_return"], palette.HOLDING, "solid")
+    spreads = {name: (days[name]["total_return"], colour) for name, colour in colours.items()}
+    figure = ranges(spreads, charts.axis("Total return", charts.PERCENT, ".1%"), [held])
+    caption = (
+        f"The first decision can fall on any of {count(saved.summary['start_day_count'], 'day')}, which "
+        "shifts all the others. Dots are medians, and bars span 5% to 95% of the outcomes."
+    )
+    return Chart("Luck of the start day", caption, {"": figure})
+
+
+def ranges(
+    spreads: dict[str, tuple[dict[str, float], str]], x: dict[str, Any], marks: list[charts.Trace]
+) -> Figure:
+    traces = []
+    for place, (name, (spread, colour)) in enumerate(spreads.items()):
+        quiet = {"showlegend": False, "hoverinfo": "x+name"}
+        bar = charts.line(name, [spread["p5"], spread["p95"]], [place] * 2, palette.faded(colour, 0.5), 7)
+        traces += [bar | quiet, charts.dots(name, [spread["p50"]], [place], colour, 12) | quiet]
+    y = charts.name_axis(list(spreads), range=[len(spreads) - 0.4, -0.6])
+    return charts.figure(traces + marks, x, y, 350, showlegend=True, **charts.MARKS)

@@ -1,0 +1,71 @@
+"""What a report works out from an equity curve."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tradebandit.engine import Floats, Ints
+from tradebandit.evaluation import metrics
+
+
+def changes(equity: Floats) -> Floats:
+    """Each step's return. After ruin it is 0."""
+    before = equity[:-1]
+    return np.divide(equity[1:], before, out=np.ones(len(before)), where=before > 0) - 1
+
+
+def drawdown(equity: Floats) -> Floats:
+    return equity / np.maximum.accumulate(equity) - 1
+
+
+@dataclass(frozen=True)
+class Falls:
+    """Every drawdown, the deepest first. One that has not recovered ends at `len(equity)`."""
+
+    peaks: Ints
+    ends: Ints
+    depths: Floats
+
+    @classmethod
+    def of(cls, under: Floats) -> "Falls":
+        """`under` is the `drawdown`."""
+        turns = np.flatnonzero(np.diff(under < -1e-9, prepend=False, append=False))
+        starts, ends = turns[::2], turns[1::2]
+        depths = np.minimum.reduceat(under, starts) if len(starts) else np.empty(0)
+        order = np.argsort(depths, kind="stable")
+        return cls(starts[order] - 1, ends[order], depths[order])
+
+
+def calendar_returns(times: np.ndarray, equity: Floats, unit: str) -> tuple[np.ndarray, Floats]:
+    """The days (`D`), months (`M`) or years (`Y`) that have a return, and that return.
+
+    >>> times = np.array(["2020-01-30", "2020-01-31", "2020-03-02"], "M8[ns]")
+    >>> months, returns = calendar_returns(times, np.array([100.0, 150, 75]), "M")
+    >>> months.astype(str).tolist(), returns.tolist()
+    (['2020-01', '2020-03'], [0.5, -0.5])
+    """
+    first, last = times[[0, -1]].astype(f"M8[{unit}]")
+    periods = np.arange(first, last + 1)
+    closes = np.append(0, np.searchsorted(times, (periods + 1).astype(times.dtype)) - 1)
+    traded = np.diff(closes) > 0
+    return periods[traded], changes(equity[closes])[traded]
+
+
+def rolling(own: Floats, market: Floats, window: int, ends: Ints, bars_per_year: float) -> dict[str, Floats]:
+    """Yearly figures of the `window` returns before each of `ends`."""
+
+    def total(values: Floats) -> Floats:
+        running = np.append(0, np.cumsum(values))
+        return running[ends] - running[ends - window]
+
+    sums, squares, root = total(own), total(own * own), np.sqrt(bars_per_year)
+    downside, market_sums = total(np.minimum(own, 0) ** 2) / window, total(market)
+    market_deviation = metrics.deviation(market_sums, total(market * market), window)
+    covariance = (total(own * market) - sums * market_sums / window) / (window - 1)
+    with np.errstate(all="ignore"):
+        return {
+            "Sharpe": metrics.sharpe(sums, squares, window) * root,
+            "Sortino": np.where(downside > metrics.STILL, sums / window / np.sqrt(downside), np.nan) * root,
+            "Volatility": metrics.deviation(sums, squares, window) * root,
+            "Beta": np.where(market_deviation > 0, covariance / market_deviation**2, np.nan),
+        }

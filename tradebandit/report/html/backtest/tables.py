@@ -1,0 +1,103 @@
+"""The comparison, the trades and the assumptions."""
+
+from typing import Any
+
+import pandas as pd
+
+from tradebandit.formats import stamp
+from tradebandit.report.figures import count, number, percent, position, spacing
+from tradebandit.report.html import palette
+from tradebandit.report.html.backtest.saved import HOLDING, Saved
+from tradebandit.report.html.page import Row, Table, facts
+from tradebandit.report.metrics import METRIC_FORMS
+
+COLUMNS = ("total_return", "cagr", "volatility", "sharpe", "max_drawdown", "trades", "fees", "exposure")
+MOST_BOTS = 200
+MOST_TRADES = 300
+
+
+def between(spread: dict[str, float]) -> str:
+    return " to ".join(dict.fromkeys(percent(spread[end]) for end in ("p5", "p95")))
+
+
+def comparison(saved: Saved) -> Table:
+    summary, agent, before = saved.summary, saved.agent, saved.summary.get("unsupervised")
+
+    def row(name: str, figures: dict[str, Any], colour: str = "", style: str = "") -> Row:
+        cells = (METRIC_FORMS[key][1](figures[key]) for key in COLUMNS)
+        return Row([name + " (ruined)" * (figures["ruined"] == 1), *cells], colour, style)
+
+    def at(played: dict[str, Any], point: str) -> dict[str, Any]:
+        return {metric: spread[point] for metric, spread in played["seeds"].items()}
+
+    rows = [row(saved.name + ", median" * saved.many, at(agent, "p50"), palette.AGENT, "strong")]
+    if saved.many:
+        rows += [row(f"{point[1:]}th percentile", at(agent, point), style="faint") for point in ("p5", "p95")]
+    if agent["draws"]:
+        rows.append(row(saved.chosen, agent["run"], style="faint"))
+    if before:
+        rows.append(row("unsupervised" + ", median" * saved.many, at(before["agent"], "p50"), style="faint"))
+    if summary["recommended"]["name"] != saved.name:
+        rows.append(row(summary["recommended"]["name"], summary["recommended"]["run"], palette.SECOND))
+    rows.append(row(HOLDING, summary["buy_and_hold"], palette.HOLDING, "strong"))
+    bots = sorted(summary["bots"].items(), key=lambda bot: -bot[1]["total_return"])
+    for bot, figures in bots[:MOST_BOTS]:
+        rows.append(row(bot, figures, saved.colours.get(bot, palette.OTHER)))
+        if before and before["bots"][bot]["total_return"] != figures["total_return"]:
+            rows.append(row("unsupervised", before["bots"][bot], style="faint"))
+    caption = "Each bot is also played alone, at the same costs. Which was best is known only in hindsight."
+    caption += " A percentile is taken for each column apart." * saved.many
+    if len(bots) > MOST_BOTS:
+        caption += f" These are the best {MOST_BOTS} of {len(bots):,}."
+    return Table(
+        "Against buy-and-hold and the bots", caption, ["", *(METRIC_FORMS[key][0] for key in COLUMNS)], rows
+    )
+
+
+def trades(saved: Saved) -> Table:
+    return fills(saved.trades, f"{count(len(saved.trades), 'fill')} by {saved.chosen}")
+
+
+def fills(table: pd.DataFrame, caption: str) -> Table:
+    latest = table.sort_values("date", kind="stable").tail(MOST_TRADES)[::-1]
+    forms = {
+        "date": stamp,
+        "symbol": str,
+        "side": str,
+        "shares": lambda shares: number(shares, 4),
+        "price": lambda price: number(price) if price >= 1 else f"{price:.4g}",
+        "fee": number,
+        "position": position,
+    }
+    columns = {key.title(): map(form, latest[key].tolist()) for key, form in forms.items() if key in latest}
+    rows = [Row(cells) for cells in zip(*columns.values(), strict=True)]
+    rest = f" These are the latest {MOST_TRADES}; trades.csv has them all." * (len(table) > MOST_TRADES)
+    return Table("Fills", f"{caption}, the newest first.{rest}", list(columns), rows)
+
+
+def assumptions(saved: Saved) -> list[Table]:
+    settings = saved.settings
+    interest = settings["interest"]
+    rules = {
+        "Decisions": f"At the close, every {spacing(settings['spacing'])}; filled at the next open",
+        "Starting cash": f"{settings['cash']:,.2f} {saved.money}",
+        "Fee": f"{settings['fee_bps']:g} bps of each fill",
+        "Slippage": f"{settings['slippage_bps']:g} bps",
+        "Short selling": f"Allowed, at {settings['borrow_bps']:g} bps a year" if settings["short"] else "No",
+        "Interest on cash": interest or "None",
+        "Not modelled": "Taxes, and the effect of an order on the price",
+    }
+    if checked := saved.summary.get("verify"):
+        rules["Second opinion"] = f"vectorbt agrees to within {checked['max_relative_difference']:.1e}"
+    data = {
+        part[
+            "symbol"
+        ]: f"{part['source']} ({part['kind']}): {count(part['bars'], 'bar')} from {part['start']} to "
+        f"{part['end']}, {part['bars_per_year']:,.0f} a year. Fingerprint {part['fingerprint']}."
+        for part in saved.data
+    }
+    return [
+        Table("Data", "", (), [Row(pair) for pair in data.items()]),
+        facts("Costs and rules", rules),
+        facts("Settings", {key: value for key, value in settings.items() if value is not False}),
+    ]
