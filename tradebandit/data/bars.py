@@ -63,7 +63,8 @@ def adjust(rows: pd.DataFrame) -> pd.DataFrame:
         prices = [values * factor for values in prices]
     volume = column("volume", np.full(len(rows), np.nan))
     volume[(volume < 0) | ~(volume > 0).any()] = np.nan
-    return pd.DataFrame(dict(zip(COLUMNS, [*prices, volume], strict=True)), rows.index)
+    index = pd.DatetimeIndex(rows.index.to_numpy(), name="date")
+    return pd.DataFrame(dict(zip(COLUMNS, [*prices, volume], strict=True)), index)
 
 
 def _usable(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:

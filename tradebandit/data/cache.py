@@ -3,13 +3,14 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, unquote
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from tradebandit import workspace
+from tradebandit.data import clock
 from tradebandit.data.yahoo import SYMBOL, History
 from tradebandit.errors import TradebanditError
 
@@ -37,8 +38,28 @@ def symbols() -> list[str]:
     return sorted(filter(SYMBOL.fullmatch, names))
 
 
+def contents() -> list[dict[str, Any]]:
+    """What is cached for each symbol, or why it cannot be used."""
+    listed: list[dict[str, Any]] = []
+    for symbol in symbols():
+        try:
+            entry = read(symbol)
+        except TradebanditError as error:
+            listed.append({"name": symbol, "error": str(error)})
+            continue
+        if entry is None:
+            listed.append({"name": symbol, "error": "The file is damaged, and will be fetched again."})
+            continue
+        days = entry.history.table.index
+        span = {"name": symbol, "bars": len(days), "first": days[0], "last": days[-1]}
+        listed.append({**span, "fetched": entry.fetched, "stale": clock.now() >= entry.next_due})
+    return listed
+
+
 def read(symbol: str) -> Entry | None:
     """The cached entry. A damaged file counts as none, since it can be fetched again."""
+    import pyarrow.parquet as pq
+
     path = path_of(symbol)
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
@@ -46,7 +67,8 @@ def read(symbol: str) -> Entry | None:
             if about["version"] <= VERSION:
                 table = file.read().to_pandas()
                 table.index = table.index.as_unit("ns")
-                history = History(table, about["exchange"], about["timezone"], about["currency"])
+                null_days = tuple(about["null_days"])
+                history = History(table, about["exchange"], about["timezone"], about["currency"], null_days)
                 moments = (pd.Timestamp(about[name]) for name in ("fetched", "next_day", "next_due"))
                 return Entry(history, *moments)
     except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
@@ -55,12 +77,15 @@ def read(symbol: str) -> Entry | None:
 
 
 def write(symbol: str, entry: Entry) -> None:
+    import pyarrow.parquet as pq
+
     history = entry.history
     about = {
         "version": VERSION,
         "exchange": history.exchange,
         "timezone": history.timezone,
         "currency": history.currency,
+        "null_days": history.null_days,
         "fetched": entry.fetched.isoformat(),
         "next_day": entry.next_day.isoformat(),
         "next_due": entry.next_due.isoformat(),

@@ -42,6 +42,9 @@ def faults(bars: pd.DataFrame, options: ReadOptions) -> list[Fault]:
         overnight = _move(close, open_)
         outside = (np.maximum(open_, close) > 1.25 * high) | (np.minimum(open_, close) < low / 1.25)
         torn = most / least > LARGEST_SPLIT
+        from_before = _move(close, close)
+        there_and_back = np.append(np.minimum(from_before[:-1], from_before[1:]), 1.0) > 5
+        there_and_back[1:-1] &= np.abs(np.log(close[2:] / close[:-2])) < 0.5
     # A close that was not preceded by an open of its own cannot tell a split from a crash.
     has_open = (open_ != close) | (high != low) if (open_ != close).any() else np.zeros(len(bars), bool)
     inverted = high < low * (1 if (high < low).mean() > 0.5 else 0.98)
@@ -54,6 +57,7 @@ def faults(bars: pd.DataFrame, options: ReadOptions) -> list[Fault]:
         (inverted, "the high ({h:.6g}) is below the low ({l:.6g})", False),
         (outside, f"one price is far outside the bar's range, as if in the wrong unit ({prices})", False),
         (torn, f"one price looks to be in the wrong unit ({prices})", True),
+        (there_and_back, "the close ({c:.6g} after {p:.6g}) looks to be in the wrong unit", True),
         (overnight > LARGEST_SPLIT, jump + "a bar in the wrong unit, or a very large split", True),
         (_like_split(overnight) & (has_open | np.roll(has_open, 1)), jump + "an unadjusted split", True),
     ]

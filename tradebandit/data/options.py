@@ -40,3 +40,6 @@ def _day(text: str, flag: str) -> str:
     if pd.isna(day):
         raise TradebanditError(f"{flag} takes dates such as 2000-09-29, not {text!r}.")
     return day.date().isoformat()
+
+
+DEFAULTS = ReadOptions()

@@ -48,6 +48,9 @@ class Fetcher:
             age = (clock.now().tz_localize(None) - last).days
             cause = failure or f"Yahoo has no prices for {stamp(entry.next_day)} yet"
             stale = f"The prices of {symbol} are stale, ending on {stamp(last)} ({age} days ago): {cause}."
+        notes = [stale] if stale else []
+        if history.null_days:
+            notes.append(f"Days without prices were dropped: {checks.listed(pd.Index(history.null_days))}.")
         quotes = _until(history.table, prices.bars.index[-1])[["close", "dividend", "split"]]
         return replace(
             prices,
@@ -55,7 +58,7 @@ class Fetcher:
             kind="yahoo",
             bars_per_year=365.0 if history.exchange == calendars.ALWAYS_OPEN else prices.bars_per_year,
             currency=history.currency,
-            notes=(stale, *prices.notes) if stale else prices.notes,
+            notes=(*notes, *prices.notes),
             stale=stale,
             exchange=history.exchange,
             timezone=history.timezone,
@@ -78,13 +81,25 @@ class Fetcher:
             self.limited = error
             raise
         table = _finished(history, asked, old.history.table.index[-1] if old else None)
-        if old and (flaw := _flaw(table, old.history.table, self.options)):
-            raise Unavailable(f"the new download was refused, because {flaw}")
+        if old:
+            table = self._without_late_faults(table, old.history.table.index[-1])
+            if flaw := _flaw(table, old.history.table, self.options):
+                raise Unavailable(f"the new download was refused, because {flaw}")
+        nulls = history.table.loc[table.index[0] : table.index[-1]].index.difference(table.index)
+        history = replace(history, table=table, null_days=tuple(map(stamp, nulls)))
         next_day = calendars.next_trading_day(history.exchange, table.index[-1] + calendars.DAY)
         due = calendars.accepted_at(history.exchange, history.timezone, next_day)
-        entry = cache.Entry(replace(history, table=table), asked, next_day, due)
+        entry = cache.Entry(history, asked, next_day, due)
         cache.write(symbol, entry)
         return entry
+
+    def _without_late_faults(self, table: pd.DataFrame, cached_until: pd.Timestamp) -> pd.DataFrame:
+        """A new bad bar after `end` is no reason to go without the good ones before it."""
+        if self.end is not None:
+            for fault in checks.faults(adjust(table), self.options):
+                if fault.time > max(self.end, cached_until, table.index[0]):
+                    return _until(table, fault.time - calendars.DAY)
+        return table
 
 
 def _finished(history: History, moment: pd.Timestamp, cached_until: pd.Timestamp | None) -> pd.DataFrame:

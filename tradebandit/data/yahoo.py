@@ -33,6 +33,8 @@ class History:
     exchange: str | None
     timezone: str
     currency: str | None
+    null_days: tuple[str, ...] = ()
+    """The days whose rows had no prices, and were taken out of `table`."""
 
 
 def download(symbol: str) -> History:
@@ -57,7 +59,9 @@ def download(symbol: str) -> History:
                 if isinstance(error, YFTickerMissingError) or status in (401, 404):
                     raise Unavailable("Yahoo does not know the symbol, or withholds its prices") from error
                 if not pauses:
-                    raise Unavailable(f"Yahoo is down or out of reach ({type(error).__name__})") from error
+                    raise Unavailable(
+                        f"Yahoo is down, out of reach or garbled ({type(error).__name__})"
+                    ) from error
             time.sleep(pauses.pop(0))
     finally:
         yfinance.config.debug.hide_exceptions = hidden

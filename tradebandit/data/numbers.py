@@ -1,0 +1,126 @@
+"""Numbers as people write them. The decimal mark is decided once, over all the columns that are read."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tradebandit.data.table import Table
+
+_SPACES = "\\s\u00a0\u202f\u2009"
+_CODES = "usd|eur|gbp|gbx|chf|pln|jpy|cad|aud|mxn|inr|sek|nok|dkk|z[lł³]|kr"
+_NOISE = f"[{_SPACES}'’\"%€£¥₹₩₽₿]|(?:us|ca|au|hk|mx|nz|[acrs])?\\$|{_CODES}"
+_MULTIPLES = {
+    3: "k tsd tys", 6: "m mn mm mio mln", 9: "b bn md mrd mld", 12: "t",
+}  # fmt: skip
+_EXPONENTS = {word: f"e{power}" for power, words in _MULTIPLES.items() for word in words.split()}
+_PARTS = r"^(?P<sign>[-+(]?)(?P<digits>[\d.,]*\d[.,]?)(?P<tail>e[-+]?\d+|[a-z]*)\.?\)?$"
+_WITH_MARK = {
+    ".": r"^(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?$",
+    ",": r"^(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?$",
+}
+_CURRENCIES = {"€": "EUR", "£": "GBP", "zł": "PLN"}
+
+
+def looks_like(cell: str) -> bool:
+    found = re.match(_PARTS, re.sub(_NOISE, "", cell[:50].lower()).replace("−", "-"))
+    return found is not None and (not found["tail"].isalpha() or found["tail"] in _EXPONENTS)
+
+
+def is_blank(cell: str) -> bool:
+    return cell.lower().strip("#-–—. ") in ("", "null", "nan", "na", "n/a", "none", "nd")
+
+
+def currency_in(cell: str) -> str | None:
+    """The currency whose sign is in `cell`. A dollar sign belongs to too many to tell."""
+    return next((code for sign, code in _CURRENCIES.items() if sign in cell), None)
+
+
+def read_numbers(table: Table, columns: list[int], decimal: str | None) -> tuple[list[np.ndarray], str]:
+    """The columns as floats, and the decimal mark. A cell without a digit is NaN.
+
+    The first column is the one that matters: where it is empty, the others may hold anything.
+    """
+    typed = {column: _typed(table, column) for column in columns}
+    texts = {column: table.text(column) for column in columns if typed[column] is None}
+    # Semicolons go with decimal commas, so there 1.234 needs a closer look.
+    if decimal == "." or (decimal is None and table.separator != ";"):
+        with suppress(pa.ArrowInvalid):
+            plain = {column: _floats(text) for column, text in texts.items()}
+            return [plain.get(column, typed[column]) for column in columns], "."
+    parts = {column: _parts(text) for column, text in texts.items()}
+    mark = decimal or _mark(table, {column: digits for column, (_, digits, _) in parts.items()})
+    values: list[np.ndarray] = []
+    for column in columns:
+        found = typed[column] if column not in parts else _floats(_rewritten(*parts[column], mark))
+        assert found is not None
+        if column in parts:
+            wrong = np.isnan(found) & _holds(texts[column], r"\d")
+            for row in np.flatnonzero(wrong & ~np.isnan(values[0]) if values else wrong)[:1]:
+                raise table.error(
+                    f"{table.quote(column, row)} ({table.label(column)}) is not a number with the decimal "
+                    f"mark {mark!r}. Mend it, or set --decimal."
+                )
+        values.append(found)
+    return values, mark
+
+
+def _typed(table: Table, column: int) -> np.ndarray | None:
+    cells = table.cells[column]
+    if cells.dtype.kind not in "iuf":
+        return None
+    values = cells.to_numpy(float, na_value=np.nan)
+    return np.where(np.isinf(values), np.nan, values)
+
+
+def _floats(text: pa.Array) -> np.ndarray:
+    values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return np.where(np.isinf(values), np.nan, values)
+
+
+def _holds(text: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def _parts(text: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
+    """The sign, the digits with their marks, and the exponent. Null where the cell is no number."""
+    text = pc.replace_substring_regex(pc.utf8_lower(text.cast(pa.string())), _NOISE, "")
+    sign, digits, tail = pc.extract_regex(pc.replace_substring(text, "−", "-"), _PARTS).flatten()
+    tails = tail.dictionary_encode()
+    words = tails.dictionary.to_pylist()
+    exponents = [_EXPONENTS.get(word) if word.isalpha() else word for word in words]
+    # Before a written exponent either mark is decimal, so those digits go with it and get no vote.
+    written = pa.array(_holds(tail, r"\d"))
+    exponent = pa.array(exponents, pa.string()).take(tails.indices)
+    exponent = pc.if_else(written, _join(pc.replace_substring(digits, ",", "."), exponent), exponent)
+    digits = pc.if_else(pc.is_null(exponent), None, pc.if_else(written, "", digits))
+    return pc.replace_substring(sign, "(", "-"), digits, exponent
+
+
+def _join(*pieces: pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise(*pieces, "")
+
+
+def _rewritten(sign: pa.Array, digits: pa.Array, exponent: pa.Array, mark: str) -> pa.Array:
+    valid = pc.match_substring_regex(digits, _WITH_MARK[mark])
+    digits = pc.replace_substring(pc.replace_substring(digits, "," if mark == "." else ".", ""), ",", ".")
+    return pc.if_else(valid, _join(sign, digits, exponent), None)
+
+
+def _mark(table: Table, digits: dict[int, pa.Array]) -> str:
+    votes, unsure = dict.fromkeys(_WITH_MARK, 0), None
+    for column, text in digits.items():
+        point, comma = (_holds(text, pattern) for pattern in _WITH_MARK.values())
+        votes["."] += int((point & ~comma).sum())
+        votes[","] += int((comma & ~point).sum())
+        for row in np.flatnonzero(point & comma & _holds(text, "[.,]" if table.separator == ";" else ","))[
+            :1
+        ]:
+            unsure = unsure or table.quote(column, row)
+    if unsure and not any(votes.values()):
+        raise table.error(
+            f"the mark in {unsure} may be decimal or mark thousands. Pass --decimal . or --decimal ,"
+        )
+    return max(votes, key=votes.__getitem__)

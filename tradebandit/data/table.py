@@ -1,0 +1,52 @@
+"""A table whose cells have not been interpreted yet."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from tradebandit.errors import TradebanditError
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    source: str
+    """What messages call it."""
+    names: list[str]
+    """Empty text for each column, where there is no header."""
+    tags: list[str]
+    """The ticker that a second header gives each column, or empty text."""
+    cells: pd.DataFrame
+    """Text, numbers or times. Columns are numbered from 0, and rows as in the file."""
+    separator: str | None = None
+    skipped: tuple[str, ...] = ()
+    """The text of lines that were not rows of the table."""
+
+    def where(self, rows: np.ndarray) -> "Table":
+        return self if rows.all() else replace(self, cells=self.cells[rows])
+
+    def label(self, column: int) -> str:
+        return self.names[column] or f"column {column + 1}"
+
+    def text(self, column: int) -> pa.Array:
+        """A column as Arrow text, which is null where the cell is empty."""
+        cells = self.cells[column]
+        if cells.dtype == object:
+            cells = cells.map(as_text, na_action="ignore")
+        text = pa.array(cells.astype(pd.ArrowDtype(pa.large_string())))
+        return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+    def quote(self, column: int, row: int) -> str:
+        return f"{str(self.cells[column].iloc[row])[:40]!r} in row {self.cells.index[row]}"
+
+    def error(self, message: str) -> TradebanditError:
+        return TradebanditError(f"{self.source}: {message}")
+
+
+def as_text(cell: Any) -> str:
+    """A typed cell as text. An exponent keeps a number from being read with the wrong decimal mark."""
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else f"{cell:.17e}"
+    return str(cell)
