@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from tradebandit.engine import Floats, Ints
+from tradebandit.engine import Bools, Floats, Ints
 
 STILL_OPEN = np.iinfo(np.int64).max
 LEAST_CASES = 40
 """Closed trades, below which no network is trained."""
+CONSTANT = 1e-9
+"""A deviation below this is rounding noise."""
 
 
 @dataclass(frozen=True)
@@ -37,3 +39,10 @@ class Cases:
     def known_at(self, bar: int) -> "Cases":
         """Those that had ended by the close of `bar`. Whatever is fitted gets its trades through here."""
         return self[self.closed <= bar]
+
+
+def moments(inputs: Floats) -> tuple[Floats, Floats, Bools]:
+    """Each input's mean and deviation where it is defined, and whether it varies at all."""
+    defined = np.ma.masked_invalid(inputs)
+    deviation = defined.std(axis=0).filled(0.0)
+    return defined.mean(axis=0).filled(0.0), deviation, deviation > CONSTANT

@@ -9,11 +9,10 @@ from sklearn.model_selection import TimeSeriesSplit
 
 from tradebandit.engine import Floats
 from tradebandit.errors import TradebanditError
-from tradebandit.supervisor.cases import Cases
-from tradebandit.supervisor.network import Layers
-from tradebandit.supervisor.training import CONSTANT, Trainer
+from tradebandit.supervisor.cases import CONSTANT, Cases
+from tradebandit.supervisor.network import TOPOLOGIES, Layers
+from tradebandit.supervisor.training import Trainer
 
-TOPOLOGIES: tuple[Layers, ...] = ((2,), (4,), (8,), (8, 4))
 FOLDS = 10
 LEAST_TRAINING = 10
 """Trades for a fold to train on."""

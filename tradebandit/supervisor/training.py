@@ -10,20 +10,11 @@ from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-from tradebandit.engine import Bools, Floats
-from tradebandit.supervisor.cases import Cases
+from tradebandit.engine import Floats
+from tradebandit.supervisor.cases import CONSTANT, Cases, moments
 from tradebandit.supervisor.network import Layers, Network, Transform
 
 EXPLAINED = 0.95
-CONSTANT = 1e-9
-"""A deviation below this is rounding noise."""
-
-
-def moments(inputs: Floats) -> tuple[Floats, Floats, Bools]:
-    """Each input's mean and deviation where it is defined, and whether it varies at all."""
-    defined = np.ma.masked_invalid(inputs)
-    deviation = defined.std(axis=0).filled(0.0)
-    return defined.mean(axis=0).filled(0.0), deviation, deviation > CONSTANT
 
 
 def fit_transform(inputs: Floats) -> Transform:

@@ -1,13 +1,18 @@
 """Judged trades as a table, and what they earned with and without the supervisor."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from tradebandit.bots.choosing import split_file
 from tradebandit.engine import Floats, Ints
+from tradebandit.report.terminal.supervise import amount
 from tradebandit.supervisor.cases import Cases
+from tradebandit.supervisor.network import spell
 from tradebandit.supervisor.reliability import Verdicts
+from tradebandit.supervisor.store import Robot, Stored
 
 
 def trades_table(cases: Cases, verdicts: Verdicts, dates: pd.Index) -> pd.DataFrame:
@@ -45,7 +50,7 @@ def count_verdicts(trades: pd.DataFrame) -> dict[str, int]:
     }
 
 
-def tally(trades: pd.DataFrame, compounds: bool = True) -> dict[str, Any]:
+def tally(trades: pd.DataFrame, compounds: bool) -> dict[str, Any]:
     """Counts of the wanted trades, and the profit of the closed ones."""
     closed = trades[trades["result"].notna()]
 
@@ -65,3 +70,44 @@ def tally(trades: pd.DataFrame, compounds: bool = True) -> dict[str, Any]:
         "with": outcome(closed[closed["allowed"]]),
         "avoided": outcome(closed[~closed["allowed"]]),
     }
+
+
+def label(robot: Robot) -> str:
+    """The robot in a word."""
+    if robot.trades:
+        return Path(robot.trades).stem
+    file = split_file(str(robot.bot))
+    return f"{Path(file[0]).stem}{file[1]}" if file else str(robot.bot)
+
+
+def described(stored: Stored) -> dict[str, Any]:
+    rule = stored.model.rule
+    return {
+        "name": stored.name,
+        "symbol": stored.symbol,
+        "robot": label(stored.robot),
+        "unit": "return" if stored.robot.bot else "file",
+        "features": stored.features,
+        "topology": spell(stored.model.network.layers),
+        "trained_until": stored.trained_until,
+        "reliability": {"method": rule.method, "alpha": rule.alpha, "threshold": rule.threshold},
+    }
+
+
+def account(stored: Stored, trades: pd.DataFrame) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+    """The keys and the tables that `train` and `stats` both save."""
+    compounds = stored.robot.bot is not None
+    closed = trades[trades["result"].notna()].sort_values("exit", kind="stable")
+    results = closed["result"].to_numpy()
+    profit = pd.DataFrame({
+        "date": pd.to_datetime(closed["exit"], format="ISO8601").to_numpy("datetime64[ns]"),
+        "without": running_profit(results, compounds),
+        "with": running_profit(results * closed["allowed"].to_numpy(), compounds),
+    })  # fmt: skip
+    summary = {"sentence": "", **described(stored), **tally(trades, compounds)}
+    return summary, {"supervisor.csv": trades, "profit.csv": profit}
+
+
+def comparison(summary: dict[str, Any]) -> str:
+    profits = (amount(summary[key]["profit"], summary["unit"]) for key in ("with", "without"))
+    return "profit was {} with the supervisor and {} without".format(*profits)

@@ -1,0 +1,202 @@
+"""`supervise train`: from a robot's trades to a stored, tested network."""
+
+import re
+from dataclasses import fields
+from dataclasses import replace as changed
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from tradebandit import runs, workspace
+from tradebandit.bots.choosing import split_file
+from tradebandit.console import progress
+from tradebandit.data import ReadOptions
+from tradebandit.errors import TradebanditError, unknown
+from tradebandit.formats import plain
+from tradebandit.jobs.result import Result, check_workspace
+from tradebandit.jobs.supervise import tables
+from tradebandit.jobs.supervise.history import History, observe
+from tradebandit.jobs.trading import values
+from tradebandit.jobs.trading.settings import Settings
+from tradebandit.report.figures import count
+from tradebandit.supervisor import signals, store
+from tradebandit.supervisor.cases import LEAST_CASES, STILL_OPEN, Cases, moments
+from tradebandit.supervisor.features import DEFAULT_FEATURES, choose_features
+from tradebandit.supervisor.network import TOPOLOGIES, choose_topologies, spell
+from tradebandit.supervisor.reliability import DEFAULT_METHOD, METHODS
+
+if TYPE_CHECKING:
+    from tradebandit.supervisor.study import Study
+
+MOST_TRADES = 200_000
+BOT_FLAGS = ("spacing", "fee_bps", "slippage_bps", "short", "borrow_bps", "look_ahead_check")
+FLAGS = (*BOT_FLAGS, "start", "end", "offline", *(field.name for field in fields(ReadOptions)))
+_test_share = values.number("from 0.1 to 0.5", lambda share: 0.1 <= share <= 0.5)
+
+
+def train(
+    source: Any,
+    bot: str | Path | None = None,
+    *,
+    trades: str | Path | None = None,
+    name: str | None = None,
+    features: Any = None,
+    topology: Any = None,
+    reliability: str | None = None,
+    test_share: float | None = None,
+    replace: bool = False,
+    report: bool = True,
+    **flags: Any,
+) -> Result:
+    """Train a network on the trades of a `bot`, or on a file of `trades`, test it, and store it.
+
+    The keywords are the command's flags.
+    """
+    from tradebandit.supervisor.study import steps, study  # brings in scikit-learn
+
+    robot = _robot(bot, trades, flags)
+    inputs = DEFAULT_FEATURES if features is None else choose_features(values.several(features))
+    topologies = TOPOLOGIES if topology is None else choose_topologies(values.several(topology))
+    method = str(reliability or DEFAULT_METHOD).strip().lower().replace("_", "-")
+    if method not in METHODS:
+        raise unknown("reliability method", method, METHODS)
+    share = _test_share("test_share", 0.25 if test_share is None else test_share)
+    check_workspace(report)
+    workspace.writable_folder(store.FOLDER)
+    history = observe(robot, inputs, source, offline=flags.get("offline"))
+    if history.late:
+        raise TradebanditError(history.late)
+    name = store.clean_name(_default_name(history, robot) if name is None else name)
+    if store.path_of(name).exists() and not replace:
+        raise TradebanditError(
+            f"There is already a network called {name}. Pass --replace, or another --name."
+        )
+    training, later = _divide(history.cases, share, robot)
+    notes = [*history.prices.notes, *_constant_features(training, inputs, chosen=features is not None)]
+    with progress("training", steps(topologies)) as advance:
+        found = study(training, topologies, method, advance)
+    kept = plain(robot.settings | {"start": history.start, "end": None})
+    stored = store.Stored(
+        name,
+        changed(robot, source=history.prices.source, settings=kept),
+        history.prices.name,
+        inputs,
+        tuple(side for side in (1, -1) if side in training.sides),
+        history.dates[history.cases.opened[later][0]],
+        found.model,
+    )
+    signals.publish(name, [])  # a verdict of the network that this replaces must not stand
+    if not stored.robot.source:
+        signals.switch(name, on=False)
+        notes.append("A DataFrame cannot be read again, so this network is switched off.")
+    store.save(stored)
+    tested = history.table(later, found.model.judge(history.cases[later]))[later]
+    settings = {"features": inputs, "topology": list(map(spell, topologies)), "test_share": share}
+    settings |= {"reliability": method, **robot.settings, "sources": [history.prices.source]}
+    return Result(_save(stored, found, training, tested, settings, notes), report)
+
+
+def _robot(bot: Any, trades: Any, flags: dict[str, Any]) -> store.Robot:
+    """With absolute paths, so that it works from any folder."""
+    for key in flags.keys() - set(FLAGS):
+        raise unknown("setting", key, FLAGS)
+    if (bot is None) == (trades is None):
+        raise TradebanditError("Name one robot: a bot (--bot ma-cross) or a file of trades (--trades FILE).")
+    flat = Settings.of(flags).flat()
+    settings = {key: flat[key] for key in FLAGS if key != "offline" and not (trades and key in BOT_FLAGS)}
+    if trades is not None:
+        for key in (key for key in BOT_FLAGS if flags.get(key) is not None):
+            raise TradebanditError(
+                f"--{key.replace('_', '-')} is for a bot; a file's profits are used as written."
+            )
+        return store.Robot(
+            "", None, str(Path(values.text("trades", trades)).expanduser().resolve()), settings
+        )
+    if not isinstance(bot, str | Path):
+        raise TradebanditError("A stored network has to load its bot again: give a bot's name or a .py file.")
+    bot = values.text("bot", bot)
+    if "," in bot and not split_file(bot):
+        raise TradebanditError(f"A network supervises one bot, not {bot}. Train one each.")
+    if file := split_file(bot):
+        bot = f"{Path(file[0]).expanduser().resolve()}{file[1]}"
+    return store.Robot("", bot, None, settings)
+
+
+def _default_name(history: History, robot: store.Robot) -> str:
+    text = f"{history.prices.name.removeprefix('sample:')} {tables.label(robot)}".lower()
+    return re.sub(r"[^a-z0-9]+", "-", text).strip("-")[:80] or "network"
+
+
+def _divide(cases: Cases, share: float, robot: store.Robot) -> tuple[Cases, np.ndarray]:
+    """The trades to train on, and which of all are kept for the test. One that spans the two is in neither."""
+    closed = cases[cases.closed != STILL_OPEN]
+    if len(closed) > MOST_TRADES:
+        raise TradebanditError(f"{len(closed):,} trades are past the limit of {MOST_TRADES:,}. Pass --start.")
+    boundary = closed.opened[int(len(closed) * (1 - share))] if len(closed) else -1
+    training = cases.known_at(boundary)
+    if len(training) < LEAST_CASES:
+        raise TradebanditError(
+            f"Too few trades: {tables.label(robot)} closed {count(len(closed), 'trade')}, {len(training)} of them "
+            f"before the final test begins, and training needs {LEAST_CASES}. "
+            f"Give a longer history{', or a smaller --spacing' if robot.bot else ''}."
+        )
+    if np.ptp(training.results) == 0:
+        raise TradebanditError("Every trade has the same profit, so there is nothing to predict.")
+    return training, cases.opened >= boundary
+
+
+def _constant_features(training: Cases, names: tuple[str, ...], chosen: bool) -> list[str]:
+    """A feature that the user chose must vary. One of the defaults, such as a missing volume, is left out."""
+    constant = [name for name, varies in zip(names, moments(training.inputs)[2], strict=False) if not varies]
+    if not constant:
+        return []
+    problem = f"Constant or undefined at every entry, and so of no use: {', '.join(constant)}."
+    if chosen or len(constant) == len(names):
+        raise TradebanditError(f"{problem} Choose other --features, or check the prices.")
+    return [f"{problem} The network does without."]
+
+
+def _save(
+    stored: store.Stored,
+    found: "Study",
+    training: Cases,
+    tested: pd.DataFrame,
+    settings: dict[str, Any],
+    notes: list[str],
+) -> runs.SavedRun:
+    search, closed = found.search, tested[tested["result"].notna()]
+    topologies = [
+        {
+            "topology": spell(one.layers),
+            "weights": one.weights,
+            "epochs": one.epochs,
+            "error": np.sqrt(one.errors.mean()),
+            "p_value": p_value,
+            "chosen": one is search.chosen,
+        }
+        for one, p_value in zip(search.candidates, search.p_values, strict=True)
+    ]
+    error, baseline = (
+        np.sqrt(((closed["result"] - guess) ** 2).mean())
+        for guess in (closed["prediction"], training.results.mean())
+    )
+    summary, saved = tables.account(stored, tested)
+    summary |= {
+        "sentence": (
+            f"{stored.name} predicted {count(len(closed), 'unseen trade')} "
+            f"{'better' if error < baseline else 'no better'} than their past mean does "
+            f"(error {error / baseline - 1:+.1%}); {tables.comparison(summary)}."
+        ),
+        "network_file": store.path_of(stored.name),
+        "training_trades": len(training),
+        "components": stored.model.network.transform.components.shape[1],
+        "topologies": topologies,
+        "test": {"trades": len(closed), "error": error, "mean_error": baseline},
+        "notes": notes,
+    }
+    curves = pd.DataFrame(np.sqrt(found.curves), columns=["training_error", "validation_error"])
+    curves.insert(0, "epoch", np.arange(1, len(curves) + 1))
+    saved |= {"topologies.csv": pd.DataFrame(topologies), "epochs.csv": curves}
+    return runs.save_run("supervise_train", stored.name, settings, summary, saved)
