@@ -3,8 +3,9 @@
 import inspect
 import re
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
@@ -24,13 +25,25 @@ class Registry:
 
     def __init__(self, kind: str, group: str, built_in: Mapping[str, str], bases: tuple[type, ...]) -> None:
         self.kind, self.group, self.built_in, self.bases = kind, group, built_in, bases
+        self._lent: ContextVar[Mapping[str, type]] = ContextVar(kind)
+
+    @contextmanager
+    def lending(self, classes: Iterable[Any]) -> Iterator[None]:
+        """For a while, also find the classes among `classes` by their own names."""
+        token = self._lent.set({cls.__name__: cls for cls in classes if self._fits(cls)})
+        try:
+            yield
+        finally:
+            self._lent.reset(token)
 
     def names(self) -> list[str]:
         return list(dict.fromkeys([*self.built_in, *sorted(entry_points(group=self.group).names)]))
 
     def find(self, name: str) -> Any:
+        if name in self._lent.get({}):
+            return self._lent.get()[name]
         if name.endswith(".py"):
-            return self._from_file(find_preset(name, ".py"))
+            return self._from_file(name)
         if name.lower() in self.built_in:
             return resolve_name(self.built_in[name.lower()])
         for entry in entry_points(group=self.group, name=name):
@@ -52,17 +65,18 @@ class Registry:
     def _fits(self, found: Any) -> bool:
         return isinstance(found, type) and issubclass(found, self.bases)
 
-    def _from_file(self, path: Path) -> Any:
-        own = {c for c in load_file(path).values() if self._fits(c)}
-        own = {c for c in own if c.__module__ == MODULE_NAME}
-        # An earlier base wins, and a class that the file itself extends is only a building block.
-        base = next((base for base in self.bases if any(issubclass(c, base) for c in own)), object)
-        leaves = [c for c in own if issubclass(c, base) and not own.intersection(c.__subclasses__())]
-        if len(leaves) != 1:
-            raise TradebanditError(f"{path} must define one {self._wanted}, but it defines {len(leaves)}.")
-        if missing := sorted(leaves[0].__abstractmethods__):
-            raise TradebanditError(f"{path}: give {leaves[0].__name__} the method {' and '.join(missing)}.")
-        return leaves[0]
+    def defined_in(self, path: str) -> list[Any]:
+        """The classes that a file offers. An earlier base wins, and one that it extends is only a part."""
+        found = load_file(find_preset(path, ".py")).values()
+        own = {cls for cls in found if self._fits(cls) and cls.__module__ == MODULE_NAME}
+        base = next((base for base in self.bases if any(issubclass(cls, base) for cls in own)), object)
+        return [cls for cls in own if issubclass(cls, base) and not own.intersection(cls.__subclasses__())]
+
+    def _from_file(self, path: str) -> Any:
+        offered = self.defined_in(path)
+        if len(offered) != 1:
+            raise TradebanditError(f"{path} must define one {self._wanted}, but it defines {len(offered)}.")
+        return offered[0]
 
 
 def describe(thing: Any) -> str:
@@ -134,6 +148,10 @@ def split_setting(text: str) -> tuple[str, str]:
 
 def construct(label: str, cls: type, settings: Mapping[str, Any], *leading: Any) -> Any:
     """`cls(*leading, **settings)`, with text read as the type of each parameter."""
+    if missing := sorted(getattr(cls, "__abstractmethods__", ())):
+        raise TradebanditError(f"{label}: give {cls.__name__} the method {' and '.join(missing)}.")
+    if len(parameters(cls)) < len(leading):
+        raise TradebanditError(f"{label}: give {cls.__name__} a constructor whose first parameter is lanes.")
     known = dict(list(parameters(cls).items())[len(leading) :])
     passes_on = any(p.kind is p.VAR_KEYWORD for p in inspect.signature(cls).parameters.values())
     typed = dict(settings)

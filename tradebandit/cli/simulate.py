@@ -21,6 +21,7 @@ from tradebandit.errors import TradebanditError
 @click.option("--data", metavar="PATH", help="MovieLens, a TNTP network, or the testbed's table of costs.")
 @click.option("--study", metavar="NAME", help="Run one of the market's named comparisons.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A setting of the market.")
+@click.option("--strategy", metavar="FILE.toml", help="Read the flags and settings from a file.")
 @result_options
 def command(
     market: str,
@@ -38,7 +39,7 @@ def command(
     from tradebandit.jobs.simulate import simulate
     from tradebandit.plugins import split_setting
 
-    own = dict(map(split_setting, settings))
+    own: dict[str, Any] = dict(map(split_setting, settings))
     if flags := own.keys() & {*options, "policy"}:
         raise TradebanditError(f"Give that as --{min(flags)}, not through --set.")
     present(simulate(market, ",".join(policy) if policy else None, **options, **own), as_json, open_report)

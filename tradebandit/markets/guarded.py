@@ -8,10 +8,13 @@ COUNTS = {"advice": "experts", "group": "groups", "features": "features"}
 
 
 class GuardedMarket(Market):
-    """`market`, with all that it shows and pays checked against its `game`."""
+    """`market`, with all that it shows and pays checked against its `game`.
+
+    It never `mixes`, so that there is always an arm for a bandit to learn from.
+    """
 
     def __init__(self, market: Market) -> None:
-        self.market, self.mixes = market, market.mixes
+        self.market = market
         self._guard = guard = Guard(type(market))
         self.game = game = guard.instance("self.game", getattr(market, "game", None), Game)
         for count in ["arms", *(count for gift, count in COUNTS.items() if gift in game.gives)]:

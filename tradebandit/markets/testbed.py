@@ -69,7 +69,7 @@ class CostTable(Market):
 
 
 class Adversary(CostTable):
-    """The table that defeats follow-the-leader: round 0 ranks the arms, and then the leader always costs 1."""
+    """The table that defeats follow-the-leader: round 0 ranks the arms, then the leader always costs 1."""
 
     def __init__(self, lanes: Lanes, arms: int) -> None:
         super().__init__(lanes, np.arange(arms)[None] / arms)

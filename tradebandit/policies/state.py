@@ -9,7 +9,7 @@ from tradebandit.engine import Policy
 
 
 def learnt(policy: Policy, prefix: str = "") -> dict[str, NDArray[Any]]:
-    """Its arrays without a leading underscore, and those of the policies in it, by path. They are no copies."""
+    """Its own arrays without a leading underscore, and those of the policies in it, by path."""
     arrays = {}
     for name, value in vars(policy).items():
         if name[0] == "_":

@@ -1,7 +1,5 @@
 """Play the arm with the highest upper confidence bound."""
 
-import math
-
 import numpy as np
 
 from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, PerLane, kernel
@@ -17,7 +15,7 @@ class UCB1(Averaging):
     [[27, 973]]
     """
 
-    def __init__(self, c: PerLane = math.sqrt(2)) -> None:
+    def __init__(self, c: PerLane = 2**0.5) -> None:
         require_within("ucb1's c", c, 0)
         self.c = c
 

@@ -19,7 +19,7 @@ class Groups(Scenario):
     """Recommend films to groups of viewers with different tastes."""
 
     policies = ("random", *PAIR, "recommended")
-    recommended = "per-context:c=0.3:policy=ucb1"
+    recommended = "per-context:policy=ucb1:c=0.3"
     studies: ClassVar = {
         "populations": Study(
             "One UCB1 a group against one blind UCB1, for one population and for 100.",

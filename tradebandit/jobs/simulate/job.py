@@ -14,30 +14,34 @@ from tradebandit.console import progress
 from tradebandit.errors import TradebanditError, unknown
 from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.simulate.registry import MARKETS, make_scenario
-from tradebandit.jobs.simulate.scenario import Case, Scenario
+from tradebandit.jobs.simulate.scenario import Case, Scenario, Study
 from tradebandit.jobs.simulate.trial import pair, run_trial
 from tradebandit.plugins import Guard, parameters, read_value, require_within
+from tradebandit.policies import REGISTRY
 from tradebandit.runs import save_run
 
 MOST_SEEDS = 100_000
+Named = str | PathLike[str] | type
 
 
 def simulate(
-    market: str | PathLike[str] | type,
+    market: Named,
     /,
-    policy: str | PathLike[str] | Sequence[str] | None = None,
+    policy: Named | Sequence[Named] | None = None,
     *,
     rounds: int | None = None,
     seeds: int | None = None,
     data: str | PathLike[str] | None = None,
     study: str | None = None,
+    strategy: str | PathLike[str] | None = None,
     report: bool = True,
     **settings: Any,
 ) -> Result:
     """Compare policies on a market over seeds 0 to `seeds` − 1, and save the run.
 
-    `market` is a name, `FILE.py` or a class. Each policy is `NAME[:PARAMETER=VALUE...]`, where the name may
-    be `FILE.py` too. Further keywords are the market's own settings.
+    `market` is a name, `FILE.py` or a class. So is each policy, and its name or file may be followed by
+    `:PARAMETER=VALUE`. Further keywords are the market's own settings. `strategy` is a TOML file of any
+    of these, which the arguments override.
 
     >>> result = simulate("testbed", "random,ucb1", rounds=500, means=(0.2, 0.8), report=False)
     >>> {name: round(figures["regret"]) for name, figures in result["policies"].items()}
@@ -46,18 +50,30 @@ def simulate(
     name, cls = (
         (market.__name__, market) if isinstance(market, type) else (str(market), MARKETS.find(str(market)))
     )
+    if strategy is not None:
+        from tradebandit.jobs.trading.strategy import read_strategy
+
+        flags = {"policy": policy, "rounds": rounds, "seeds": seeds, "data": data, "study": study}
+        written = read_strategy(Path(strategy), [*flags, *parameters(cls)])
+        written |= {flag: value for flag, value in flags.items() if value is not None}
+        return simulate(market, report=report, **written | settings)
     if data is not None:
         if "data" not in parameters(cls):
             raise TradebanditError(f"The market {name} reads no file. Leave out --data.")
         settings["data"] = Path(data).expanduser()
-    wanted = Case("", settings, _policy_names(policy), _count("rounds", rounds), _count("seeds", seeds))
+    listed: Any = policy.split(",") if isinstance(policy, str) else policy
+    listed = listed if listed is None or isinstance(listed, list | tuple) else [listed]
+    wanted = Case("", settings, _policy_names(listed), _count("rounds", rounds), _count("seeds", seeds))
     check_workspace(report)
-    cases = _cases(name, cls, study)
-    # The guard traces an error in a plug-in's own scenario or recorder to its line.
-    results, tables = Guard(cls).call(lambda: _run([_plan(name, cls, case, wanted) for case in cases]))
+    chosen = _study(name, cls, study)
+    with REGISTRY.lending(listed or ()):
+        # The guard traces an error in a plug-in's own scenario or recorder to its line.
+        results, tables = Guard(cls).call(
+            lambda: _run([_plan(name, cls, case, wanted) for case in chosen.cases])
+        )
     result = {
         "market": name,
-        "study": study and {"name": study, "description": cls.studies[study].description},
+        "study": study and {"name": study, "description": chosen.description},
         **{key: value for key, value in results[0].items() if key != "case"},
         "cases": results if study else [],
     }
@@ -85,25 +101,25 @@ def _count(name: str, value: Any) -> int | None:
     return value
 
 
-def _policy_names(policy: str | PathLike[str] | Sequence[str] | None) -> tuple[str, ...]:
-    if policy is None:
+def _policy_names(listed: Sequence[Any] | None) -> tuple[str, ...]:
+    if listed is None:
         return ()
-    texts = policy if isinstance(policy, Sequence) and not isinstance(policy, str) else str(policy).split(",")
-    names = tuple(dict.fromkeys(filter(None, (str(text).strip() for text in texts))))
+    texts = (item.__name__ if isinstance(item, type) else str(item).strip() for item in listed)
+    names = tuple(dict.fromkeys(filter(None, texts)))
     if not names:
         raise TradebanditError("Name at least one policy, or leave out --policy to get the market's own.")
     return names
 
 
-def _cases(name: str, cls: type, study: str | None) -> Sequence[Case]:
+def _study(name: str, cls: type, study: str | None) -> Study:
     studies = getattr(cls, "studies", {})
     if study is None:
-        return [Case("")]
+        return Study("", (Case(""),))
     if not studies:
         raise TradebanditError(f"The market {name} has no studies. Leave out --study.")
     if study not in studies:
         raise unknown(f"{name} study", study, studies)
-    return studies[study].cases
+    return studies[study]
 
 
 def _plan(name: str, cls: type, case: Case, wanted: Case) -> _Plan:

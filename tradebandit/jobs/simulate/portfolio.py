@@ -20,7 +20,7 @@ class Portfolio(Scenario):
     """Split savings between stocks and bonds, given market growth and the interest rate."""
 
     policies = ("random", "ucb1", *PAIR, "recommended")
-    recommended = "lipschitz:c=0.1"
+    recommended = "lipschitz:cells=3:policy=linucb:alpha=0.3:ridge=0.01"
     seeds_per_batch = 1024
     studies: ClassVar = {
         "horizon": Study(

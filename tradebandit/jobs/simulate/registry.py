@@ -12,7 +12,7 @@ MARKETS = Registry(
     "market",
     "tradebandit.markets",
     {
-        "testbed": "tradebandit.jobs.simulate.testbed:Testbed",
+        "testbed": "tradebandit.jobs.simulate.testbed:ArmsTestbed",
         "groups": "tradebandit.jobs.simulate.groups:Groups",
         "portfolio": "tradebandit.jobs.simulate.portfolio:Portfolio",
         "movies": "tradebandit.jobs.simulate.movies:Movies",

@@ -25,7 +25,7 @@ STEADY_POLICIES = (
 ROBUST_POLICIES = ("follow-the-leader", "hedge", "exp3")
 
 
-class Testbed(Scenario):
+class ArmsTestbed(Scenario):
     """Bernoulli or Gaussian arms, or costs that an adversary or your own table sets."""
 
     headline = ("mean_reward", "regret", "regret_growth")

@@ -32,6 +32,10 @@ def pair(scenario: Scenario, text: str, seeds: Ints, rounds: int) -> tuple[Marke
     """A fresh market, the same as the loop should see it, and a policy that fits it."""
     market = scenario.market(seeds, rounds)
     played = GuardedMarket(market) if is_plugin(type(market)) else market
+    if not np.array_equal(np.unique(market.game.lanes.seeds), seeds):
+        raise TradebanditError(
+            f"{type(market).__name__}'s Game must have lanes for the seeds that it was given."
+        )
     policy = scenario.policy(text, market)
     if missing := policy.needs - market.game.gives:
         raise TradebanditError(
@@ -124,7 +128,7 @@ def _add(totals: Floats, stretch: int, values: Floats) -> None:
 def _spread(values: Floats) -> dict[str, Any]:
     """The mean and the range over the last axis, skipping NaN."""
     empty = np.isnan(values).all(axis=-1)
-    filled = np.where(empty[..., None], 0.0, values)
+    filled = np.where(np.expand_dims(empty, -1), 0.0, values)
     percentile = np.nanpercentile if np.isnan(filled).any() else np.percentile
     points = [np.nanmean(filled, axis=-1), *percentile(filled, list(RANGE.values()), axis=-1)]
     return {key: np.where(empty, np.nan, p)[()] for key, p in zip(["mean", *RANGE], points, strict=True)}

@@ -29,7 +29,7 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
         if case["recommended"] and "recommended" in map(str.lower, case["policies"]):
             yield f"Here recommended is {case['recommended']}."
     if "regret_growth" in summary["headline"]:
-        yield "Regret growth is the power of T over the last nine tenths: 1 is linear, 0.5 is √T."
+        yield "Regret growth is the power of T that regret follows: 1 is linear, 0.5 is √T."
     yield from map(note, dict.fromkeys(text for case in cases for text in case["notes"]))
 
 
@@ -45,10 +45,12 @@ def _comparison(case: dict[str, Any]) -> Table:
         cells = [[number(mean, digits) for mean in means]]
         if place < RANGED and case["seeds"] > 1:
             cells.append([_range(figures["seeds"].get(figure), digits) for figures in policies.values()])
-        columns[figure.replace("_", " ").capitalize()] = cells
+        columns["\n".join(figure.replace("_", " ").capitalize().rsplit(" ", 1))] = cells
     rows = table(
         "Policy", *(text for name, cells in columns.items() for text in (name, "5% to 95%")[: len(cells)])
     )
+    if max(map(len, policies)) <= 24:
+        rows.columns[0].no_wrap = True
     for row in zip(policies, *(column for cells in columns.values() for column in cells), strict=True):
         rows.add_row(*row)
     return rows
@@ -57,4 +59,5 @@ def _comparison(case: dict[str, Any]) -> Table:
 def _range(spread: dict[str, float | None] | None, digits: int) -> str:
     if spread is None or spread["p5"] is None:
         return ""
-    return f"{number(spread['p5'], digits)} to {number(spread['p95'], digits)}"
+    low, high = number(spread["p5"], digits), number(spread["p95"], digits)
+    return low if low == high else f"{low} to {high}"
