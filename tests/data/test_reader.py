@@ -215,6 +215,7 @@ def test_an_ambiguous_file_names_the_flag_that_settles_it(saved, text, flag, opt
         (edited(9, lambda row: row.replace("2021-03", "2021-13")), "2021-13-11' in row 10"),
         (edited(9, lambda row: row.replace(".", "..", 1)), r"row 10 \(open\) is not a number"),
         (edited(9, lambda row: row.replace(".", ",", 1)), "row 10 has more fields"),
+        (closes("2021-01-04,5", "2021-01-05,５"), "not a number"),
         (CLEAN.replace(".", ","), "more fields"),
         (CLEAN[:-12], "row 31 is cut short"),
         (edited(0, lambda row: row.replace("open", "Close")), "two different columns"),

@@ -10,6 +10,7 @@ from tradebandit.errors import TradebanditError
     [
         "observation_date,DTB3\n2021-03-15,1.5\n2021-03-16,.\n2021-03-17,-0.25\n",
         "Zinsen\n\nDatum;Zins;Quelle\n17.03.2021;-0,25 %;x\n15.03.2021;1,5 %;x\n",
+        "Date,DTB3,Remarks\n2021-03-15,1.5,up\n2021-03-17,-0.25,\n",
         "2021-03-15,1.5\n2021-03-17,-0.25\n",
     ],
 )
@@ -42,6 +43,7 @@ TRADES = (
         TRADES,
         "Report\nType;Open Time;Close Time;P&L\nSELL;04/03/2021;15/03/2021;(3,00)\n"
         "Buy;01/03/2021 10:00;02/03/2021;1.250,50 €\nTotal;;;1.247,50\n",
+        "Entry Date,Entry Time,Exit Date,Size,PnL\n44256,10:00,44257,2,1250.5\n44259,0:00,44270,-5,-3\n",
         TRADES + "2021-03-16,,long,\n",
     ],
 )

@@ -58,6 +58,10 @@ def dated_rows(
     return table, times, notes
 
 
+def holds_numbers(table: Table, column: int) -> bool:
+    return any(numbers.looks_like(str(cell)) for cell in table.cells[column].dropna().iloc[:20])
+
+
 def listing(table: Table) -> str:
     named = [name[:24] for name in table.names if name]
     return f"the columns are {some(named)}" if named else "there is no header"

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ MAX_BYTES = 2**30
 MAX_ROWS = 20_000_000
 MAX_STRAY_LINES = 100_000
 SEPARATORS = "\t;|, "
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
@@ -85,9 +87,9 @@ def _from_spreadsheet(path: Path, sheet: str | None) -> Table:
             _require_small(path, sum(member.file_size for member in archive.infolist()))
     found = {}
     try:
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+        with CalamineWorkbook.from_path(path) as book:
             for name in [name for name in book.sheet_names if name == sheet] or book.sheet_names:
-                rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
                 if layout := find_layout([list(map(as_text, row)) for row in rows[:HEAD_ROWS]]):
                     found[name] = layout, rows
     except CalamineError as error:
@@ -125,9 +127,9 @@ def _decoded(path: Path) -> bytes:
 
 
 def _from_text(source: str, text: bytes) -> Table:
-    head = text[: 2**16].splitlines(keepends=True)[:HEAD_ROWS]
+    head = [line[0] for line in islice(_LINE.finditer(text, 0, 2**21), HEAD_ROWS)]
     lines = [line.decode(errors="replace") for line in head]
-    layouts = {}
+    layouts: dict[str, Layout] = {}
     for separator in SEPARATORS:
         if separator in "".join(lines) and not (separator == " " and layouts):
             rows = [_split(line, separator) for line in lines]
@@ -208,8 +210,8 @@ def _too_wide(source: str, line: int, separator: str) -> TradebanditError:
 
 def _no_table(source: str) -> TradebanditError:
     return TradebanditError(
-        f"{source} holds no table of prices: none of its first {HEAD_ROWS} rows has a date and a number. "
-        "Give a CSV, Parquet or xlsx file with columns such as Date and Close."
+        f"{source} holds no table of prices or other dated figures: none of its first {HEAD_ROWS} rows has "
+        "a date and a number. Give a CSV, Parquet or xlsx file with columns such as Date and Close."
     )
 
 

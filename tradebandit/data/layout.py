@@ -29,7 +29,7 @@ def find_layout(rows: list[list[str]]) -> Layout | None:
             if under < len(row) and dates.is_day_number(row[under]):
                 row[under] = "1900-01-01"  # Any date will do, to find the layout.
         if not found:
-            named.update(names.matches("date", row))
+            named.update(*(names.matches(role, row) for role in ("date", "entry_time")))
         column = next((column for column, cell in enumerate(row[:40]) if dates.looks_like(cell)), None)
         if column is not None and any(map(numbers.looks_like, row[column + 1 :] + row[:column])):
             found[place] = column

@@ -10,7 +10,7 @@ ROLES = {
     "zeit, tag, date et heure, séance, jour, data, data i czas, czas, dzień",
     "time": "time, hour, hora, uhrzeit, zeit, heure, godzina, czas",
     "ticker": "ticker, symbol, ticker symbol, tic, instrument, pair, code, stock, asset, isin, name, "
-    "símbolo, valor, symbole, valeur, wertpapier, walor, nazwa",
+    "símbolo, symbole, wertpapier, walor, nazwa",
     "open": "open, open price, opening price, opening, open bid, bid open, first, o, apertura, abrir, "
     "precio de apertura, eröffnung, eröffnungskurs, erster, eröffn, ouverture, ouv, premier, "
     "cours d'ouverture, otwarcie, kurs otwarcia",
@@ -55,7 +55,7 @@ def key(name: str) -> str:
     >>> key("<Adj. Close*> (USD)"), key("Último")
     ('adjclose', 'ltimo')
     """
-    name = re.sub(r"\(adj\w*\.?\)", "adj", name.lower())
+    name = re.sub(r"\(adj\w*\.?\)", "adj", name[:80].lower())
     return re.sub(r"(?<=\w)\W*[(\[][^(\[]*[)\]]|[^a-z]", "", name)
 
 
@@ -97,6 +97,6 @@ def untagged(name: str) -> tuple[str, str]:
     tag, word = r"(?P<tag>[A-Z0-9^][A-Z0-9.=&-]*)", r"(?P<word>[A-Za-z][a-z][A-Za-z _]*)"
     if not known([name]):
         for pattern in (f"{tag}[._ :]+{word}", f"{word}[._ :]+{tag}", rf"\('{word}', '{tag}'\)"):
-            if (found := re.fullmatch(pattern, name)) and known([found["word"]]):
+            if (found := re.fullmatch(pattern, name[:80])) and known([found["word"]]):
                 return found["word"], found["tag"]
     return name, ""

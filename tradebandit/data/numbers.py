@@ -43,21 +43,20 @@ def read_numbers(table: Table, columns: list[int], decimal: str | None) -> tuple
 
     The first column is the one that matters: where it is empty, the others may hold anything.
     """
-    typed = {column: _typed(table, column) for column in columns}
-    texts = {column: table.text(column) for column in columns if typed[column] is None}
+    texts = {column: table.text(column) for column in columns if table.cells[column].dtype.kind not in "iuf"}
+    typed = {column: _floats(pa.array(table.cells[column])) for column in columns if column not in texts}
     # Semicolons go with decimal commas, so there 1.234 needs a closer look.
     if decimal == "." or (decimal is None and table.separator != ";"):
         with suppress(pa.ArrowInvalid):
             plain = {column: _floats(text) for column, text in texts.items()}
-            return [plain.get(column, typed[column]) for column in columns], "."
+            return [(typed | plain)[column] for column in columns], "."
     parts = {column: _parts(text) for column, text in texts.items()}
     mark = decimal or _mark(table, {column: digits for column, (_, digits, _) in parts.items()})
     values: list[np.ndarray] = []
     for column in columns:
         found = typed[column] if column not in parts else _floats(_rewritten(*parts[column], mark))
-        assert found is not None
         if column in parts:
-            wrong = np.isnan(found) & _holds(texts[column], r"\d")
+            wrong = np.isnan(found) & _holds(texts[column], r"\pN")
             for row in np.flatnonzero(wrong & ~np.isnan(values[0]) if values else wrong)[:1]:
                 raise table.error(
                     f"{table.quote(column, row)} ({table.label(column)}) is not a number with the decimal "
@@ -67,16 +66,8 @@ def read_numbers(table: Table, columns: list[int], decimal: str | None) -> tuple
     return values, mark
 
 
-def _typed(table: Table, column: int) -> np.ndarray | None:
-    cells = table.cells[column]
-    if cells.dtype.kind not in "iuf":
-        return None
-    values = cells.to_numpy(float, na_value=np.nan)
-    return np.where(np.isinf(values), np.nan, values)
-
-
-def _floats(text: pa.Array) -> np.ndarray:
-    values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+def _floats(cells: pa.Array) -> np.ndarray:
+    values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
     return np.where(np.isinf(values), np.nan, values)
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from tradebandit.data import names, numbers
 from tradebandit.data.bars import to_prices
 from tradebandit.data.checks import PRICES
-from tradebandit.data.columns import date_columns, dated_rows, listing, some
+from tradebandit.data.columns import date_columns, dated_rows, holds_numbers, listing, some
 from tradebandit.data.options import ReadOptions
 from tradebandit.data.prices import Prices
 from tradebandit.data.table import Table
@@ -128,12 +128,8 @@ def _has_values(table: Table, column: int) -> bool:
 
 
 def _by_place(table: Table, free: list[int], date: int) -> dict[str, int]:
-    """Without a header, the numbers after the date are the close alone, or open, high, low, close and more."""
-
-    def is_numeric(column: int) -> bool:
-        return any(numbers.looks_like(str(cell)) for cell in table.cells[column].iloc[:20])
-
-    found = [column for column in free if column > date and is_numeric(column)]
+    """The numbers after the date are the close alone, or open, high, low, close and more."""
+    found = [column for column in free if column > date and holds_numbers(table, column)]
     if len(found) == 1:
         return {"close": found[0]}
     if len(found) < 4:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tradebandit.data import dates, names, numbers
-from tradebandit.data.columns import date_columns, dated_rows, listing
+from tradebandit.data.columns import date_columns, dated_rows, holds_numbers, listing
 from tradebandit.data.files import read_table
 from tradebandit.data.options import DATE_ORDERS, DEFAULTS, ReadOptions
 from tradebandit.data.table import Table
@@ -22,7 +22,7 @@ def read_rates(path: str | Path, options: ReadOptions = DEFAULTS) -> pd.Series:
     """Yearly rates as fractions, by rising date, from a file that has them in percent."""
     table = read_table(Path(path).expanduser())
     date, time = date_columns(table)
-    others = [column for column in table.cells if column not in (date, time) and table.cells[column].count()]
+    others = [column for column in table.cells if column not in (date, time) and holds_numbers(table, column)]
     named = [*names.matches("rate", table.names), *names.matches("close", table.names)]
     candidates = [column for column in named if column in others][:1] or others
     if len(candidates) != 1:
@@ -48,13 +48,13 @@ def read_trades(path: str | Path, options: ReadOptions = DEFAULTS) -> pd.DataFra
     Times are as written, as those of bars are.
     """
     table = read_table(Path(path).expanduser())
-    entry, exit_, side, profit = (
-        _column(table, role) for role in ("entry_time", "exit_time", "side", "profit")
-    )
+    roles = ("entry_time", "exit_time", "side", "profit")
+    entry, exit_, side, profit = (_column(table, role) for role in roles)
+    entry_clock, exit_clock = _clock_beside(table, entry, roles[0]), _clock_beside(table, exit_, roles[1])
     options = replace(options, date_order=options.date_order or _shared_order(table, entry, exit_))
-    table, _, _ = dated_rows(table, entry, None, profit, options)
-    table, exits, _ = dated_rows(table, exit_, None, profit, options)
-    entries = dates.read_times(table, entry, None, options.date_order)
+    table, _, _ = dated_rows(table, entry, entry_clock, profit, options)
+    table, exits, _ = dated_rows(table, exit_, exit_clock, profit, options)
+    entries = dates.read_times(table, entry, entry_clock, options.date_order)
     (profits,), _ = numbers.read_numbers(table, [profit], options.decimal)
     for row in np.flatnonzero(np.isnan(profits))[:1]:
         raise table.error(f"the profit {table.quote(profit, row)} is no number. Mend or remove that trade.")
@@ -68,9 +68,14 @@ def read_trades(path: str | Path, options: ReadOptions = DEFAULTS) -> pd.DataFra
 
 def _column(table: Table, role: str) -> int:
     for column in names.matches(role, table.names):
-        if not role.endswith("time") or dates.is_dated(table, column, named=False):
+        if not role.endswith("time") or dates.is_dated(table, column, named=True):
             return column
     raise table.error(f"no column is called {role} ({listing(table)}). Name the column so.")
+
+
+def _clock_beside(table: Table, date: int, role: str) -> int | None:
+    others = (column for column in names.matches(role, table.names) if column != date)
+    return next((column for column in others if dates.is_clock(table, column, named=False)), None)
 
 
 def _shared_order(table: Table, entry: int, exit_: int) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -16,7 +17,7 @@ from tradebandit.data.symbols import Fetcher
 from tradebandit.data.yahoo import SYMBOL
 from tradebandit.errors import TradebanditError, unknown
 
-Source = str | Path | pd.DataFrame | pd.Series
+Source: TypeAlias = str | Path | pd.DataFrame | pd.Series
 SAMPLES = {"sample:nasdaq": "the Nasdaq Composite", "sample:sp500": "the S&P 500"}
 _LIKE_A_PATH = re.compile(
     r"[/\\]|\.(csv|tsv|txt|dat|json|parquet|pq|xls[xmb]?|ods|gz|bz2|zip)$", re.IGNORECASE

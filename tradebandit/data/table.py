@@ -39,7 +39,8 @@ class Table:
         return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
     def quote(self, column: int, row: int) -> str:
-        return f"{str(self.cells[column].iloc[row])[:40]!r} in row {self.cells.index[row]}"
+        cell = self.cells[column].iloc[row]
+        return f"{'' if pd.isna(cell) else str(cell)[:40]!r} in row {self.cells.index[row]}"
 
     def error(self, message: str) -> TradebanditError:
         return TradebanditError(f"{self.source}: {message}")
