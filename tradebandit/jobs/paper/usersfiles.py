@@ -1,0 +1,29 @@
+"""The user's own code that an account depends on."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from tradebandit.bots import Bot
+from tradebandit.bots.choosing import split_file
+from tradebandit.errors import TradebanditError
+from tradebandit.presets import find_preset
+
+
+def anchored(choice: Any) -> str:
+    """A bot or an agent as it was typed, but with an absolute path: cron starts in another folder."""
+    if not isinstance(choice, str | Path):
+        raise TradebanditError(
+            "A paper account loads its bots again on every run, so it cannot take a Python object. "
+            "Save the bot in a .py file, and give its path."
+        )
+    file = split_file(str(choice))
+    return f"{find_preset(file[0], '.py').absolute()}{file[1]}" if file else str(choice)
+
+
+def digests(choices: Sequence[str], bots: Sequence[Bot]) -> dict[str, str]:
+    """Of the files among `choices`, and of any others from which those took their `bots`."""
+    files = {Path(file[0]) for file in map(split_file, choices) if file}
+    files |= {bot.file.absolute() for bot in bots if bot.file and bot.file.is_file()}
+    return {str(file): sha256(file.read_bytes()).hexdigest() for file in sorted(files)}
