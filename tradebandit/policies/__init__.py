@@ -25,6 +25,7 @@ POLICIES = {
     "adahedge": "adahedge:AdaHedge",
     "fixed-share": "fixed_share:FixedShare",
     "ml-poly": "ml_poly:MLPoly",
+    "bayes-kelly": "bayes_kelly:BayesKelly",
     "per-context": "per_context:PerContext",
     "lipschitz": "lipschitz:Lipschitz",
     "linucb": "linucb:LinUCB",
