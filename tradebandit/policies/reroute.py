@@ -13,7 +13,7 @@ POWER, POWER_DOUBT, LEAST_POWER, MOST_POWER = 2.0, 2.0, 0.5, 12.0
 SHARED_DOUBT, OWN_DOUBT = 1.5, 0.5
 """Prior deviations of a log cost: the part in common with the others of its kind, and its own."""
 LONGEST_STEP, DRIFT = 1.0, 0.003
-"""How far one round may move an estimate, and the doubt that it adds, so that an early error can be undone."""
+"""How far a round may move an estimate, and the doubt that it adds so that early errors can be undone."""
 
 
 class Reroute(Policy):

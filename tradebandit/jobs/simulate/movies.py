@@ -54,7 +54,7 @@ class Movies(Scenario):
     policies = ("random", *EXPERTS, "exp4", "recommended")
     max_rounds = 1_000_000
     seeds_per_batch = 50
-    headline = ("mean_reward", "unanswered", "regret")
+    headline = ("mean_reward", "unanswered")
     recommended = "warm-ridge"
     own_policies: ClassVar[Mapping[str, str]] = {
         "best-genre": "The genre with the best mean in the log.",
@@ -179,7 +179,8 @@ class _MoviesRecorder(Recorder):
         super().__init__(market, policy, seeds, rounds)
         self._plays, self._answers, self._rewards = np.zeros((3, len(GENRES), len(AGE_GROUPS)))
         copies = policy.policies if isinstance(policy, Teams) else []
-        self._mixers = [c.policy for c in copies if isinstance(c, Answered) and isinstance(c.policy, Exp4)]
+        inner = [copy.policy for copy in copies if isinstance(copy, Answered)]
+        self._mixers = [mixer for mixer in inner if isinstance(mixer, Exp4) and "advice" in mixer.needs]
         self._weights: dict[int, Floats] = {}
 
     def measure(self, context: Context, choice: Choice, feedback: Feedback) -> dict[str, Floats]:

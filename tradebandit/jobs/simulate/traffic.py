@@ -46,7 +46,7 @@ class Traffic(Scenario):
     policies = ("none", "hedge", "gpmw", "cgpmw", "recommended")
     max_rounds = 1_000_000
     seeds_per_batch = 1
-    headline = ("loss", "final_loss", "congestion", "final_congestion")
+    headline: tuple[str, ...] = ("loss", "final_loss", "congestion", "final_congestion")
     recommended = "reroute"
     own_policies: ClassVar[Mapping[str, str]] = {
         "none": "No learning: always the shortest route by free-flow time.",
@@ -98,6 +98,9 @@ class Traffic(Scenario):
         self.drivers = find_drivers(self.network, routes, detour or math.inf, drivers)
         self.learners = _count(str(learners), len(self.drivers.demand))
         self.contexts, self.others = contexts, others
+        if self.network.b.max() > 1000:
+            # Such links take next to no time when empty, so congestion, a multiple of that, says nothing.
+            self.headline = ("loss", "final_loss")
 
     def market(self, seeds: Ints, rounds: int) -> Market:
         self._horizon = rounds

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import yen
 
+from tradebandit.console import progress
 from tradebandit.engine import Bools, Floats, Ints
 from tradebandit.errors import TradebanditError
 from tradebandit.markets.traffic.network import Network
@@ -42,10 +43,13 @@ def find_drivers(network: Network, routes: int = 5, detour: float = 3.0, per_pai
             "Use fewer drivers a pair, or a smaller network."
         )
     choices = []
-    for found in _shortest_routes(network, routes):
-        shortest, *times = (network.free_time[route].sum() for route in found)
-        longest = np.inf if detour == np.inf else detour * shortest
-        choices.append([found[0], *(r for r, time in zip(found[1:], times, strict=True) if time < longest)])
+    with progress("Finding routes", len(network.demand)) as advance:
+        for shortest, *others in _shortest_routes(network, routes):
+            longest = np.inf if detour == np.inf else detour * network.free_time[shortest].sum()
+            choices.append(
+                [shortest, *(route for route in others if network.free_time[route].sum() < longest)]
+            )
+            advance(1)
     owned = [np.unique(np.concatenate(choice)) for choice in choices]
     links = np.zeros((max(map(len, owned)), len(owned)), np.int64)
     uses = np.zeros((max(map(len, choices)), *links.shape), np.bool_)
@@ -59,7 +63,7 @@ def find_drivers(network: Network, routes: int = 5, detour: float = 3.0, per_pai
 
 def _shortest_routes(network: Network, count: int) -> Iterator[list[list[int]]]:
     """For each origin and destination, the links of its shortest loop-free routes (Yen 1971)."""
-    nodes = np.union1d(network.tail, network.head)
+    nodes = np.unique(np.concatenate([network.tail, network.head, network.origin, network.destination]))
 
     def leaving(node: Ints) -> Ints:
         return np.searchsorted(nodes, node)
@@ -68,20 +72,25 @@ def _shortest_routes(network: Network, count: int) -> Iterator[list[list[int]]]:
         # A node that bars through traffic is entered at a copy of it, which has no way out.
         return leaving(node) + len(nodes) * (node < network.first_thru_node)
 
-    # Every link gets a vertex at its middle, so that parallel links stay apart.
-    first = 2 * len(nodes)
-    middle = first + np.arange(len(network.tail))
-    ends = np.array([[*leaving(network.tail), *middle], [*middle, *arriving(network.head)]], np.int32)
-    graph = csr_array((np.tile(network.free_time / 2, 2), tuple(ends)), shape=(middle[-1] + 1,) * 2)
+    # A graph holds one edge between two vertices, so a parallel link ends at a vertex of its own.
+    link_of: dict[tuple[int, int], int | None] = {}
+    size = 2 * len(nodes)
+    for link, ends in enumerate(zip(leaving(network.tail), arriving(network.head), strict=True)):
+        if ends in link_of:
+            link_of[size, ends[1]] = None
+            ends, size = (ends[0], size), size + 1
+        link_of[ends] = link
+    times = [0.0 if link is None else network.free_time[link] for link in link_of.values()]
+    graph = csr_array((times, tuple(np.array(list(link_of), np.int32).T)), shape=(size, size))
     trips = zip(leaving(network.origin), arriving(network.destination), strict=True)
     for pair, (source, sink) in enumerate(trips):
         found = []
         for before in yen(graph, source, sink, count, return_predecessors=True)[1]:
             route, vertex = [], sink
             while vertex != source:
-                route.append(int(before[vertex]) - first)
-                vertex = before[before[vertex]]
-            found.append(route[::-1])
+                route.append(link_of[before[vertex], vertex])
+                vertex = before[vertex]
+            found.append([link for link in reversed(route) if link is not None])
         if not found:
             raise TradebanditError(
                 f"{network.name} has trips from node {network.origin[pair]} to node "

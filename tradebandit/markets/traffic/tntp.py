@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -27,11 +28,13 @@ def read_network(path: Path) -> Network:
     if trips is None:
         raise TradebanditError(f"{net.with_name(name + '_trips.tntp')} is missing. Put it beside {net.name}.")
     tags, rows = _read(net)
-    links = np.array([_link(net, row) for row in rows]).reshape(-1, 7)
-    if not rows or len(rows) != tags.get("NUMBER OF LINKS", len(rows)):
+    links = np.array([_link(net, row) for row in rows])
+    if not rows:
+        raise TradebanditError(f"{net} has no links. Download it again from {PUBLISHED_AT}.")
+    if len(rows) != tags.get("NUMBER OF LINKS", len(rows)):
         raise TradebanditError(
             f"{net} has {len(rows)} links, but its <NUMBER OF LINKS> is "
-            f"{tags.get('NUMBER OF LINKS', 0):g}. Download it again, or correct that line."
+            f"{tags['NUMBER OF LINKS']:g}. Download it again, or correct that line."
         )
     tail, head = links[:, :2].T.astype(np.int64)
     nodes = {*tail.tolist(), *head.tolist()}
@@ -148,9 +151,7 @@ def _read_trips(path: Path, nodes: set[int]) -> dict[tuple[int, int], float]:
 
 def _read_places(path: Path, nodes: set[int]) -> dict[int, tuple[float, float]]:
     places = {}
-    for index, (line, fields) in enumerate(_read(path)[1]):
-        if index == 0 and fields[0][0].isalpha():
-            continue
+    for line, fields in dropwhile(lambda row: not row[1][0][0].isdigit(), _read(path)[1]):
         if len(fields) < 3:
             raise TradebanditError(f"{path}, line {line}: expected a node, its x and its y.")
         x, y = (_number(path, line, text, "a coordinate", -math.inf) for text in fields[1:3])
