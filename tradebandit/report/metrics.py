@@ -19,6 +19,22 @@ METRIC_FORMS: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "exposure": ("Exposure", unsigned),
     "mean_reward": ("Mean reward", partial(number, digits=3)),
     "regret": ("Regret a year", percent),
+    "ruined": ("Ruined", unsigned),
 }
 RATIOS = ("sharpe", "sortino", "trades", "fees", "mean_reward")
 """The metrics that are not percentages."""
+LOWER_IS_BETTER = ("volatility", "trades", "fees", "regret", "ruined")
+
+
+def amount(value: float | None) -> str:
+    """A figure of no fixed size.
+
+    >>> amount(0.71234), amount(17.43), amount(1926.2)
+    ('0.712', '17.4', '1,926')
+    """
+    size = abs(value or 0)
+    return number(value, 3 if size < 10 else 1 if size < 100 else 0)
+
+
+def between(spread: dict[str, float], form: Callable[[float | None], str] = percent) -> str:
+    return " to ".join(dict.fromkeys(form(spread[end]) for end in ("p5", "p95")))

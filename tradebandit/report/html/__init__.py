@@ -9,7 +9,7 @@ from tradebandit.report.html.page import Page
 from tradebandit.runs import SavedRun
 
 FOLDER = "reports"
-KINDS = ("backtest",)
+KINDS = ("backtest", "sweep", "simulate")
 
 
 def page_of(run: SavedRun) -> Page:

@@ -127,7 +127,7 @@ def band(name: str, x: Any, low: Any, high: Any, colour: str, **more: Any) -> Tr
 def dots(
     name: str, x: Any, y: Any, colour: Any, size: float = 9, symbol: str = "circle", **more: Any
 ) -> Trace:
-    marker = {"color": colour, "size": size, "symbol": symbol, "line": {"color": "#fff", "width": 0.8}}
+    marker = {"color": colour, "size": size, "symbol": symbol, "line": {"color": "#fff", "width": 1}}
     x, y = np.asarray(x), np.asarray(y)
     return {
         "type": "scatter",
@@ -189,7 +189,7 @@ def animated(still: Figure, frames: dict[str, list[Trace]], unit: str) -> Figure
 
     def go(names: list[str | None] | None, milliseconds: int) -> dict[str, Any]:
         timing = {"frame": {"duration": milliseconds, "redraw": True}, "transition": {"duration": 0}}
-        return {"method": "animate", "args": [names, {"mode": "immediate", **timing}]}
+        return {"method": "animate", "args": [names, {"mode": "immediate", "fromcurrent": True, **timing}]}
 
     place = {"y": 0, "yanchor": "top", "x": 0, "xanchor": "left"}
     buttons = [{"label": "Play", **go(None, 160)}, {"label": "Pause", **go([None], 0)}]

@@ -52,6 +52,8 @@ def _plotly_js() -> bytes:
 
 def _packed(value: Any) -> Any:
     """An array as base64, which `page.js` unpacks. Times are milliseconds; other numbers keep 7 digits."""
+    if value.ndim == 2:
+        return list(value)
     if value.ndim != 1 or value.dtype.kind not in "Mf":
         return value.tolist()
     if value.dtype.kind == "M":

@@ -80,11 +80,11 @@ class Page:
 
 
 def facts(title: str, values: dict[str, Any], caption: str = "", wide: bool = False) -> Table:
-    """Names and values, such as settings. Those that are not set are left out."""
+    """Names and values, such as settings. Those that are not set, or are off, are left out."""
     rows = [
         Row([name.replace("_", " "), spell(value)])
         for name, value in values.items()
-        if value not in (None, [], {}, "")
+        if value not in (None, [], {}, "") and value is not False
     ]
     return Table(title, caption, (), rows, wide)
 
@@ -103,3 +103,10 @@ def spell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1e5 else f"{value:,.6g}"
     return "n/a" if value is None else str(value)
+
+
+def side_by_side(charts: list[Chart]) -> list[Chart]:
+    """In pairs, after a wide first one if their number is odd."""
+    for chart in charts[len(charts) % 2 :]:
+        chart.wide = False
+    return charts

@@ -1,7 +1,7 @@
 """The page of a backtest."""
 
 from tradebandit.report.figures import count, number, percent, share, spacing
-from tradebandit.report.html import palette
+from tradebandit.report.html import palette, prices
 from tradebandit.report.html.backtest import basket, bots, candles, growth, luck, returns, statistics, tables
 from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.page import Page, Section, Tile
@@ -21,8 +21,8 @@ def page(run: SavedRun) -> Page:
         Section("Assumptions", tables.assumptions(saved)),
     ]
     return Page(
-        ", ".join(saved.symbols) if len(data) <= 6 else count(len(data), "symbol"),
-        f"Backtest from {min(part['start'] for part in data)} to {max(part['end'] for part in data)} · "
+        prices.title(data),
+        f"Backtest {prices.dates(data)} · "
         f"{count(summary['rounds'], 'decision')}, every {spacing(saved.settings['spacing'])} · "
         f"fee {saved.settings['fee_bps']:g} bps",
         summary["sentence"],
@@ -65,12 +65,7 @@ def _tiles(saved: Saved) -> list[Tile]:
 
 
 def _notes(saved: Saved) -> list[str]:
-    about: dict[str, list[str]] = {}
-    for part in saved.data:
-        for note in part["notes"]:
-            about.setdefault(note, []).append(part["symbol"])
-    notes = [f"{', '.join(symbols)}: " * (len(saved.data) > 1) + note for note, symbols in about.items()]
-    runs = saved.agent["runs"]
+    notes, runs = prices.notes(saved.data), saved.agent["runs"]
     if ruined := round(saved.agent["seeds"]["ruined"]["mean"] * runs):
         notes.append(f"{ruined:,} of {count(runs, 'run')} lost everything.")
     return notes + saved.summary["notes"] + saved.summary.get("supervisor", {}).get("notes", [])

@@ -2,10 +2,10 @@
 
 from tradebandit.report.figures import number, percent, share
 from tradebandit.report.html import palette
-from tradebandit.report.html.backtest.growth import curve, log_figure
-from tradebandit.report.html.backtest.saved import HOLDING, Saved
-from tradebandit.report.html.backtest.tables import between
+from tradebandit.report.html.backtest.saved import Saved
+from tradebandit.report.html.equity import HOLDING, curve, log_figure
 from tradebandit.report.html.page import Chart, Row, Table
+from tradebandit.report.metrics import between
 
 
 def parts(saved: Saved) -> list[Chart | Table]:

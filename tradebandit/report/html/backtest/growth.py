@@ -1,38 +1,18 @@
 """Equity and drawdowns."""
 
-from typing import Any
-
 import numpy as np
 
-from tradebandit.engine import Floats
 from tradebandit.formats import stamp
 from tradebandit.report.figures import count, percent
 from tradebandit.report.html import charts, palette
-from tradebandit.report.html.backtest.saved import HOLDING, Saved
+from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.backtest.series import Falls, drawdown
-from tradebandit.report.html.charts import Trace
-from tradebandit.report.html.page import Chart, Figure, Row, Table
+from tradebandit.report.html.equity import HOLDING, curve, log_figure
+from tradebandit.report.html.page import Chart, Row, Table
 
 DETAIL = 6000
 """Points in a main line: every day of twenty years."""
 WORST = 5
-
-
-def curve(
-    name: str, times: np.ndarray, equity: Floats, colour: str, width: float, **more: Any
-) -> list[Trace]:
-    """A line for a log scale, which has no zero: a ruined account ends in a cross."""
-    if equity[-1] > 0:
-        return [charts.line(name, times, equity, colour, width, **more)]
-    end = max(1, int(np.argmax(equity <= 0)))
-    alive = charts.line(name, times[:end], equity[:end], colour, width, **more)
-    cross = charts.dots(name, times[end - 1 : end], equity[end - 1 : end], colour, 12, "x", showlegend=False)
-    return [alive, cross | {"legendgroup": alive["legendgroup"], "hovertemplate": "ruined after %{x}"}]
-
-
-def log_figure(traces: list[Trace], money: str, height: int) -> Figure:
-    y = charts.axis(f"Equity in {money}, log scale", charts.AMOUNT, ",.0f", type="log")
-    return charts.figure(traces, charts.time_axis(), y, height)
 
 
 def equity(saved: Saved) -> Chart:
@@ -50,9 +30,11 @@ def equity(saved: Saved) -> Chart:
         own += curve(name, band["date"].to_numpy(), band["p50"].to_numpy(), palette.AGENT, 2.8, legendrank=1)
         caption = f"The band holds the middle 90% of runs, which differ only in their random draws. {caption}"
     others = []
-    for name, colour in (("recommended", palette.SECOND), ("unsupervised", palette.FAINT)):
-        if name in curves:
-            others += curve(name, times, curves[name].to_numpy(), colour, 1.3, legendrank=4)
+    if "recommended" in curves:
+        others += curve("recommended", times, curves["recommended"], palette.SECOND, 1.3, legendrank=4)
+    if saved.run.has("unsupervised.parquet"):
+        before = saved.run.table("unsupervised.parquet")["equity"]
+        others += curve(f"{saved.chosen}, unsupervised", times, before, palette.FAINT, 1.3, legendrank=4)
     bots = [
         trace | {"opacity": 0.75}
         for bot, colour in saved.colours.items()

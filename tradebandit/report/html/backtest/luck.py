@@ -4,8 +4,9 @@ from typing import Any
 
 from tradebandit.report.figures import count, share
 from tradebandit.report.html import charts, palette
-from tradebandit.report.html.backtest.saved import HOLDING, Saved
-from tradebandit.report.html.page import Chart, Figure
+from tradebandit.report.html.backtest.saved import Saved
+from tradebandit.report.html.equity import HOLDING
+from tradebandit.report.html.page import Chart, Figure, side_by_side
 
 OUTCOMES = {"total_return": "Total return", "sharpe": "Sharpe ratio", "max_drawdown": "Worst drawdown"}
 
@@ -14,9 +15,7 @@ def blocks(saved: Saved) -> list[Chart]:
     made = [_over_seeds(saved)] if saved.many else []
     if saved.summary["start_day_count"] > 1:
         made.append(_over_start_days(saved))
-    for chart in made:
-        chart.wide = len(made) == 1
-    return made
+    return side_by_side(made)
 
 
 def _over_seeds(saved: Saved) -> Chart:

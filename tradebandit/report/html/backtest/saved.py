@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 
 from tradebandit.engine import Floats
-from tradebandit.report.html import palette
+from tradebandit.report.html import palette, prices
+from tradebandit.report.html.equity import HOLDING
+from tradebandit.report.html.prices import MOST_TABS
 from tradebandit.runs import SavedRun
-
-HOLDING = "buy-and-hold"
-MOST_TABS = 8
-"""How many of a basket's symbols get charts of their own."""
 
 
 class Saved:
@@ -24,8 +22,7 @@ class Saved:
         self.data: list[dict[str, Any]] = self.summary["data"]
         self.symbols: list[str] = [part["symbol"] for part in self.data]
         self.bars_per_year: float = max(part["bars_per_year"] for part in self.data)
-        currencies = {part["currency"] for part in self.data}
-        self.money: str = (currencies.pop() if len(currencies) == 1 else None) or "cash units"
+        self.money = prices.money(self.data)
         self.chosen = f"seed {self.settings['seed']}" if self.agent["draws"] else self.name
         """What the one run whose trades are saved is called."""
         self.many: bool = self.agent["runs"] > 1

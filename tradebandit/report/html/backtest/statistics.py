@@ -8,8 +8,9 @@ import numpy as np
 from tradebandit.engine import Floats
 from tradebandit.report.figures import number, percent
 from tradebandit.report.html.backtest.growth import duration
-from tradebandit.report.html.backtest.saved import HOLDING, Saved
+from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.backtest.series import Falls, calendar_returns, changes, drawdown
+from tradebandit.report.html.equity import HOLDING
 from tradebandit.report.html.page import Row, Table
 from tradebandit.report.metrics import METRIC_FORMS, unsigned
 
@@ -27,6 +28,7 @@ def blocks(saved: Saved) -> list[Table]:
             ]
         )
         for key, (label, form) in METRIC_FORMS.items()
+        if key != "ruined"
     ]
     caption = "Regret is the yearly log growth given up against the best bot in hindsight."
     head = ["", saved.chosen, HOLDING]

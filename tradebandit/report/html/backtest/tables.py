@@ -5,19 +5,16 @@ from typing import Any
 import pandas as pd
 
 from tradebandit.formats import stamp
-from tradebandit.report.figures import count, number, percent, position, spacing
-from tradebandit.report.html import palette
-from tradebandit.report.html.backtest.saved import HOLDING, Saved
+from tradebandit.report.figures import count, number, position, spacing
+from tradebandit.report.html import palette, prices
+from tradebandit.report.html.backtest.saved import Saved
+from tradebandit.report.html.equity import HOLDING
 from tradebandit.report.html.page import Row, Table, facts
 from tradebandit.report.metrics import METRIC_FORMS
 
 COLUMNS = ("total_return", "cagr", "volatility", "sharpe", "max_drawdown", "trades", "fees", "exposure")
 MOST_BOTS = 200
 MOST_TRADES = 300
-
-
-def between(spread: dict[str, float]) -> str:
-    return " to ".join(dict.fromkeys(percent(spread[end]) for end in ("p5", "p95")))
 
 
 def comparison(saved: Saved) -> Table:
@@ -89,15 +86,8 @@ def assumptions(saved: Saved) -> list[Table]:
     }
     if checked := saved.summary.get("verify"):
         rules["Second opinion"] = f"vectorbt agrees to within {checked['max_relative_difference']:.1e}"
-    data = {
-        part[
-            "symbol"
-        ]: f"{part['source']} ({part['kind']}): {count(part['bars'], 'bar')} from {part['start']} to "
-        f"{part['end']}, {part['bars_per_year']:,.0f} a year. Fingerprint {part['fingerprint']}."
-        for part in saved.data
-    }
     return [
-        Table("Data", "", (), [Row(pair) for pair in data.items()]),
+        prices.table(saved.data),
         facts("Costs and rules", rules),
-        facts("Settings", {key: value for key, value in settings.items() if value is not False}),
+        facts("Settings", settings),
     ]

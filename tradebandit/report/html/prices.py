@@ -1,0 +1,38 @@
+"""What pages say about the prices behind a run. `data` is a result's list of symbols."""
+
+from typing import Any
+
+from tradebandit.report.figures import count
+from tradebandit.report.html.page import Row, Table
+
+MOST_TABS = 8
+"""How many symbols get charts of their own."""
+
+
+def title(data: list[dict[str, Any]]) -> str:
+    return ", ".join(part["symbol"] for part in data) if len(data) <= 6 else count(len(data), "symbol")
+
+
+def dates(data: list[dict[str, Any]]) -> str:
+    return f"from {min(part['start'] for part in data)} to {max(part['end'] for part in data)}"
+
+
+def money(data: list[dict[str, Any]]) -> str:
+    currencies = {part["currency"] for part in data}
+    return (currencies.pop() if len(currencies) == 1 else None) or "cash units"
+
+
+def notes(data: list[dict[str, Any]]) -> list[str]:
+    about: dict[str, list[str]] = {}
+    for part in data:
+        for note in part["notes"]:
+            about.setdefault(note, []).append(part["symbol"])
+    return [f"{', '.join(symbols)}: " * (len(data) > 1) + note for note, symbols in about.items()]
+
+
+def table(data: list[dict[str, Any]]) -> Table:
+    form = "{source} ({kind}): {bars:,} bars from {start} to {end}, {bars_per_year:,.0f} a year. "
+    rows = [
+        Row([part["symbol"], f"{form.format(**part)}Fingerprint {part['fingerprint']}."]) for part in data
+    ]
+    return Table("Data", "", (), rows)

@@ -1,0 +1,77 @@
+"""The page of a comparison of policies."""
+
+from typing import Any
+
+from tradebandit.report.figures import count
+from tradebandit.report.html.page import Page, Row, Section, Table, Tile, facts
+from tradebandit.report.html.simulate import beliefs, maps, roads, series
+from tradebandit.report.html.simulate.saved import Saved, label
+from tradebandit.report.metrics import amount, between
+from tradebandit.report.sentences import ranking, sentence
+from tradebandit.runs import SavedRun
+
+MOST_TILES = 5
+
+
+def page(run: SavedRun) -> Page:
+    saved, summary = Saved(run), run.result
+    cases = list(saved.cases.values())
+    pictures = [*beliefs.blocks(saved), *maps.blocks(saved), *roads.blocks(saved)]
+    known = {
+        key: value
+        for key, value in summary["facts"].items()
+        if all(c["facts"].get(key) == value for c in cases)
+    }
+    assumptions = [facts("Settings", run.header["settings"]), facts("The market", known)]
+    sections = [
+        Section("What happened", [*series.across_cases(saved), *series.over_time(saved), _comparison(saved)]),
+        Section("What the policies learnt", pictures),
+        Section("Assumptions", [table for table in assumptions if table.rows]),
+    ]
+    size = f"{count(summary['rounds'], 'round')} · {count(summary['seeds'], 'seed')}"
+    return Page(
+        run.header["label"],
+        summary["study"]["description"] if summary["study"] else f"Simulation · {size}",
+        sentence(summary),
+        _tiles(cases[-1], saved.colours),
+        sections,
+        list(dict.fromkeys(note for case in cases for note in case["notes"])),
+    )
+
+
+def _tiles(case: dict[str, Any], colours: dict[str, str]) -> list[Tile]:
+    figure, names = ranking(case)
+    shown = names if len(names) <= MOST_TILES else [*names[: MOST_TILES - 1], names[-1]]
+    return [
+        Tile(name, amount(case["policies"][name][figure]), label(figure).lower(), colours[name])
+        for name in shown
+    ]
+
+
+def _comparison(saved: Saved) -> Table:
+    cases = saved.cases
+    columns = [
+        figure
+        for figure in dict.fromkeys([*saved.summary["headline"], "oracle_reward"])
+        if any(one.get(figure) is not None for case in cases.values() for one in case["policies"].values())
+    ]
+    ranged = columns[:2] if any(case["seeds"] > 1 for case in cases.values()) else []
+    rows = []
+    for title, case in cases.items():
+        for name, figures in case["policies"].items():
+            cells = [name, *[title] * (len(cases) > 1)]
+            for figure in columns:
+                cells.append(amount(figures.get(figure)))
+                if figure in ranged:
+                    cells.append(
+                        between(figures["seeds"][figure], amount) if figure in figures["seeds"] else ""
+                    )
+            rows.append(Row(cells, saved.colours[name]))
+    head = ["Policy", *["Case"] * (len(cases) > 1)]
+    head += [text for figure in columns for text in [label(figure), "5% to 95%"][: 1 + (figure in ranged)]]
+    caption = "Means over seeds."
+    if "regret_growth" in columns:
+        caption += " Regret growth is the power of T that regret follows: 1 is linear, and 0.5 is √T."
+    meant = dict.fromkeys(case["recommended"] for case in cases.values() if "recommended" in case["policies"])
+    caption += "".join(f" Here recommended is {name}." for name in meant if name)
+    return Table("Policies compared", caption, head, rows)
