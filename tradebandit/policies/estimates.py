@@ -3,6 +3,7 @@
 import numpy as np
 
 from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, Policy, kernel
+from tradebandit.plugins import require_within
 
 
 class Averaging(Policy):
@@ -15,6 +16,7 @@ class Averaging(Policy):
     """An optimistic start: one made-up reward for every arm."""
 
     def start(self, game: Game) -> None:
+        require_within("The initial value", self.initial or 0, -(10**9), 10**9)
         shape = (game.arms, game.lanes.count)
         self.means = np.full(shape, float(self.initial or 0))
         self.counts = np.full(shape, float(self.initial is not None))

@@ -40,8 +40,8 @@ def test_the_portfolio_reaches_the_published_figures():
 
 def test_knowing_the_group_helps_only_while_groups_are_few():
     few, many = (figures("regret", "groups", "ucb1,per-context", rounds=3000, groups=n) for n in (4, 10_000))
-    assert few["per-context"] < few["ucb1"]
-    assert many["per-context"] > many["ucb1"]
+    assert few["per-context"] < 0.8 * few["ucb1"]
+    assert many["per-context"] == pytest.approx(many["ucb1"], rel=0.02)
 
 
 @pytest.mark.parametrize("market", ["testbed", "groups", "portfolio"])
@@ -157,6 +157,7 @@ def test_flags_win_over_a_strategy_file(cli, tmp_path):
         ("groups --policy ucb1,hedge", "hedge needs losses"),
         ("testbed --policy linucb", "linucb needs features"),
         ("testbed --policy ,", "at least one policy"),
+        ("testbed --policy softmax:initial=1e300", "initial value must be from"),
         ("testbed --rounds 0", "rounds must be from 1"),
         ("testbed --seeds 1000000000", "seeds must be from 1"),
         ("testbed --set arms=1", "arms must be from 2"),

@@ -25,9 +25,10 @@ def read_costs(path: Path) -> Floats:
     text = path.read_text("utf-8-sig", errors="replace")
     if "\0" in text:
         raise TradebanditError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.")
-    last = text.rstrip().rpartition("\n")[2]
+    lines = text.splitlines()
+    last = next((line for line in reversed(lines) if any(map(str.isdigit, line))), "")
     separator = next((mark for mark in "\t;|," if mark in last), " ")
-    reader = csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     costs, first, arms = array("d"), 0, 0
     try:
         for row in reader:

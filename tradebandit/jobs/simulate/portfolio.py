@@ -25,7 +25,7 @@ class Portfolio(Scenario):
     studies: ClassVar = {
         "horizon": Study(
             "A grid of UCB1 against LinUCB, over 10,000 and 100,000 rounds.",
-            (Case("10,000 rounds", {}, PAIR, 10_000, 20), Case("100,000 rounds", {}, PAIR, 100_000, 20)),
+            (Case("short", {}, PAIR, 10_000, 20), Case("long", {}, PAIR, 100_000, 20)),
         ),
         "grid": Study(
             "Finer grids fit better and learn more slowly.",

@@ -103,6 +103,13 @@ class ArmsTestbed(Scenario):
         animated = seeds[0] == 0 and self.arms <= ANIMATED_ARMS
         return (_Frames if animated else Recorder)(market, policy, seeds, rounds)
 
+    def notes(self) -> list[str]:
+        if self.kind != "adversary":
+            return []
+        return [
+            "This adversary punishes whoever trusts the past, so random play is as good as any fixed arm."
+        ]
+
     def facts(self) -> dict[str, Any]:
         return {"kind": self.kind, "arms": self.arms, "means": self.means if self.steady else None}
 
