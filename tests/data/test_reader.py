@@ -60,7 +60,11 @@ def edited(line, change):
     ids=lambda text: repr(text[:40]),
 )
 def test_forms_of_one_file(saved, text):
-    same(saved(text))
+    same(saved(text)).bars.iloc[0] = 1.0
+
+
+def test_a_file_that_stops_being_plain_after_its_first_rows(saved):
+    same(saved(edited(29, lambda row: row.replace(",", ",$", 1))))
 
 
 def test_compressed_files_and_parquet(saved, tmp_path):
@@ -121,7 +125,7 @@ def test_dates_that_a_spreadsheet_half_converted_are_refused(tmp_path):
 )
 def test_dataframes(frame):
     before = frame.copy()
-    same(frame)
+    same(frame).bars.iloc[0] = 1.0
     pd.testing.assert_frame_equal(frame, before)
 
 

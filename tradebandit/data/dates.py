@@ -77,10 +77,13 @@ def read_times(table: Table, column: int, clock_column: int | None, order: str |
 
 
 def _typed(cells: pd.Series) -> Times:
-    moments = pd.DatetimeIndex(cells)
-    moments = moments.where((moments.year > 1677) & (moments.year < 2262)).as_unit("ns")
+    moments = pd.DatetimeIndex(cells, copy=False)
+    if moments.unit != "ns":
+        moments = moments.where((moments.year > 1677) & (moments.year < 2262)).as_unit("ns")
+    if moments.tz is None:
+        return Times(moments.to_numpy(), None, "ymd")
     wall = moments.tz_localize(None).to_numpy()
-    return Times(wall, None if moments.tz is None else wall - moments.tz_convert(None).to_numpy(), "typed")
+    return Times(wall, wall - moments.tz_convert(None).to_numpy(), "ymd")
 
 
 def _from_text(table: Table, column: int, order: str | None) -> Times:
@@ -93,10 +96,13 @@ def _from_text(table: Table, column: int, order: str | None) -> Times:
         offset = seconds - utc.astype("M8[s]")
         return Times(utc + offset, offset, "ymd")
     text = pc.utf8_lower(pc.utf8_trim(text, "\"' \t\u00a0"))
-    filled = pc.sum(pc.match_substring_regex(text, r"\d")).as_py() or 0
+    sample = text[:: len(text) // 1000 + 1]
+
+    def count(pattern: str) -> int:
+        return pc.sum(pc.match_substring_regex(sample, pattern)).as_py() or 0
 
     def mostly(pattern: str, share: float) -> bool:
-        return (pc.sum(pc.match_substring_regex(text, pattern)).as_py() or 0) > share * filled
+        return count(pattern) > share * count(r"\d")
 
     if mostly(_COMPACT_MOMENT[0], 0.95):
         text = pc.replace_substring_regex(text, *_COMPACT_MOMENT)
@@ -105,7 +111,7 @@ def _from_text(table: Table, column: int, order: str | None) -> Times:
     elif mostly(_SERIAL, 0.5):
         seconds = np.rint((_matching(text, _SERIAL) - 25569) * 86400)  # Day 25569 is 1970-01-01.
         return Times(_nanoseconds(seconds).view("M8[ns]"), None, "spreadsheet day numbers")
-    if not mostly(":", 0):
+    if not pc.any(pc.match_substring(text, ":")).as_py():
         days, order = read_days(table, column, text, order)
         return Times(days, None, order)
     day, time = pc.extract_regex(text, _MOMENT).flatten()

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from tradebandit.data import dates, names, numbers
+from tradebandit.errors import TradebanditError
 
 HEAD_ROWS = 120
 
@@ -59,6 +60,13 @@ def find_layout(rows: list[list[str]]) -> Layout | None:
     start = next(place for place in below if re.search(r"\d", "".join(rows[place])))
     headers = [rows[place] for place in (best, *beside[:1])]
     return Layout(headers, start, width, (score(best)[0], len(data) * filled))
+
+
+def no_table(source: str) -> TradebanditError:
+    return TradebanditError(
+        f"{source} holds no table of prices or other dated figures: none of its first {HEAD_ROWS} rows has "
+        "a date and a number. Give a CSV, Parquet or xlsx file with columns such as Date and Close."
+    )
 
 
 def _filled(row: list[str]) -> int:

@@ -44,7 +44,11 @@ def read_numbers(table: Table, columns: list[int], decimal: str | None) -> tuple
     The first column is the one that matters: where it is empty, the others may hold anything.
     """
     texts = {column: table.text(column) for column in columns if table.cells[column].dtype.kind not in "iuf"}
-    typed = {column: _floats(pa.array(table.cells[column])) for column in columns if column not in texts}
+    typed = {
+        column: _finite(table.cells[column].array.to_numpy(float))
+        for column in columns
+        if column not in texts
+    }
     # Semicolons go with decimal commas, so there 1.234 needs a closer look.
     if decimal == "." or (decimal is None and table.separator != ";"):
         with suppress(pa.ArrowInvalid):
@@ -67,8 +71,12 @@ def read_numbers(table: Table, columns: list[int], decimal: str | None) -> tuple
 
 
 def _floats(cells: pa.Array) -> np.ndarray:
-    values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    return np.where(np.isinf(values), np.nan, values)
+    return _finite(cells.cast(pa.float64()).to_numpy(zero_copy_only=False))
+
+
+def _finite(values: np.ndarray) -> np.ndarray:
+    infinite = np.isinf(values)
+    return np.where(infinite, np.nan, values) if infinite.any() else values
 
 
 def _holds(text: pa.Array, pattern: str) -> np.ndarray:

@@ -20,7 +20,7 @@ SIDES = dict.fromkeys(_LONG.split(), 1) | dict.fromkeys(_SHORT.split(), -1)
 
 def read_rates(path: str | Path, options: ReadOptions = DEFAULTS) -> pd.Series:
     """Yearly rates as fractions, by rising date, from a file that has them in percent."""
-    table = read_table(Path(path).expanduser())
+    table = read_table(Path(path).expanduser(), options)
     date, time = date_columns(table)
     others = [column for column in table.cells if column not in (date, time) and holds_numbers(table, column)]
     named = [*names.matches("rate", table.names), *names.matches("close", table.names)]
@@ -47,7 +47,7 @@ def read_trades(path: str | Path, options: ReadOptions = DEFAULTS) -> pd.DataFra
 
     Times are as written, as those of bars are.
     """
-    table = read_table(Path(path).expanduser())
+    table = read_table(Path(path).expanduser(), options)
     roles = ("entry_time", "exit_time", "side", "profit")
     entry, exit_, side, profit = (_column(table, role) for role in roles)
     entry_clock, exit_clock = _clock_beside(table, entry, roles[0]), _clock_beside(table, exit_, roles[1])

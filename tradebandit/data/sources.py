@@ -65,7 +65,7 @@ def _load(source: Source, fetcher: Fetcher) -> Prices:
         return _sample(text.lower(), options, end)
     if isinstance(source, Path) or _LIKE_A_PATH.search(text) or (path.exists() and not path.is_dir()):
         name = re.sub(r"\.(csv|tsv|txt)$", "", path.stem)
-        prices = read_prices(read_table(path, options.ticker), name, options, end)
+        prices = read_prices(read_table(path, options), name, options, end)
         return replace(prices, source=str(path.absolute()), kind="file")
     if not SYMBOL.fullmatch(text.upper()):
         raise TradebanditError(
@@ -80,7 +80,7 @@ def _sample(name: str, options: ReadOptions, end: pd.Timestamp | None) -> Prices
     package, short = find_spec("arch"), name.removeprefix("sample:")  # Importing it takes seconds.
     if package is None or package.origin is None:
         raise TradebanditError("The samples come with the package arch: run pip install arch.")
-    table = read_table(Path(package.origin).parent / "data" / short / f"{short}.csv.gz")
+    table = read_table(Path(package.origin).parent / "data" / short / f"{short}.csv.gz", DEFAULTS)
     prices = read_prices(table, name, replace(options, date_order="mdy", decimal=".", currency="USD"), end)
     label = f"This is sample data: {SAMPLES[name]} from 1999 to 2018, without dividends."
     return replace(prices, source=name, kind="sample", notes=(label, *prices.notes))

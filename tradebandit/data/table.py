@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tradebandit.data import names
 from tradebandit.errors import TradebanditError
 
 
@@ -44,6 +45,24 @@ class Table:
 
     def error(self, message: str) -> TradebanditError:
         return TradebanditError(f"{self.source}: {message}")
+
+
+def headed_table(
+    source: str,
+    headers: list[list[str]],
+    cells: pd.DataFrame,
+    separator: str | None = None,
+    skipped: tuple[str, ...] = (),
+) -> Table:
+    width = cells.shape[1]
+    header, tags = ((row + [""] * width)[:width] for row in [*headers, [], []][:2])
+    if len(headers) == 1:
+        # "Volume MA" beside "Volume" is another column, not the volume of a ticker.
+        plain = {names.key(name) for name in header}
+        for column, (word, tag) in enumerate(map(names.untagged, list(header))):
+            if names.key(word) not in plain:
+                header[column], tags[column] = word, tag
+    return Table(source, header, tags, cells, separator, skipped)
 
 
 def as_text(cell: Any) -> str:

@@ -17,42 +17,45 @@ class Pace:
     intraday: bool = False
 
 
-def arrange(wall: np.ndarray, offset: np.ndarray | None) -> tuple[np.ndarray, pd.DatetimeIndex, list[str]]:
+def arrange(
+    wall: np.ndarray, offset: np.ndarray | None
+) -> tuple[np.ndarray | slice, pd.DatetimeIndex, list[str]]:
     """The order that sorts rows, their index, and notes, from the times as written and their UTC offsets."""
-    order = np.argsort(wall if offset is None else wall - offset, kind="stable")
+    ticks = wall.view("i8") if offset is None else wall.view("i8") - offset.view("i8")
+    order = slice(None) if (ticks[1:] >= ticks[:-1]).all() else np.argsort(ticks, kind="stable")
     times, offset = wall[order], None if offset is None else offset[order]
     notes = []
-    if not _is_intraday(times if offset is None else times - offset):
+    if not _is_intraday(_steps(ticks[order])):
         days = times.astype("M8[D]").astype("M8[ns]")
         eve = _on_the_eve(times - days, _weekday(days), offset)
         if eve.any():
             notes.append("The bars are stamped on the eve of their trading day, and were moved to that day.")
         times = days + eve * DAY
         by_day = np.argsort(times, kind="stable")
-        order, times = order[by_day], times[by_day]
-    elif offset is not None:
+        order, times = np.arange(len(times))[order][by_day], times[by_day]
+    elif offset is not None and np.ptp(offset.view("i8")):
         # A market that is open while clocks go back would have one hour twice.
         repeats = (np.diff(times) <= 0 * HOUR) & (offset[1:] != offset[:-1])
         for row in np.flatnonzero(repeats | (np.abs(offset[1:] - offset[0]) > 2 * HOUR))[:1] + 1:
-            times[row:] += offset[row - 1] - offset[row:]
+            times = np.append(times[:row], times[row:] + offset[row - 1] - offset[row:])
             hours = offset[row - 1] / HOUR
             notes.append(f"From {pd.Timestamp(times[row]).date()} on, times stay at UTC{hours:+g}.")
-    return order, pd.DatetimeIndex(times, name="date"), notes
+    return order, pd.DatetimeIndex(times, name="date", copy=False), notes
 
 
 def pace_of(index: pd.DatetimeIndex) -> Pace:
     times = index.to_numpy()
-    steps = np.diff(times)
-    dates = times.astype("M8[D]")
+    steps = _steps(times)
+    dates = times.view("i8") // DAY.astype("i8")
     firsts = np.flatnonzero(np.append(True, dates[1:] != dates[:-1]))
     weekdays = _weekday(dates[firsts])
     # Currencies open on Sunday night and some exchanges trade on Sundays, but none of them on Saturday too.
     at_weekends = min((weekdays == SATURDAY).mean(), (weekdays == SUNDAY).mean()) > 0.05
-    if _is_intraday(times):
+    if _is_intraday(steps):
         step = np.median(steps[steps < 20 * HOUR])
         counts = np.diff(firsts, append=len(times))
         per_day = float(np.median(counts[1:-1]) if len(counts) > 2 else counts.max())
-        if steps.max() == step and (len(counts) > 1 or times[0] == dates[0]):
+        if steps.max() == step and (len(counts) > 1 or index[0] == index[0].normalize()):
             per_day, at_weekends = DAY / step, True  # It was never seen to close.
         return Pace(_spell(step), round(per_day) * (365.0 if at_weekends else 252.0), intraday=True)
     days = np.median(steps) / DAY if len(steps) else 1
@@ -65,8 +68,12 @@ def pace_of(index: pd.DatetimeIndex) -> Pace:
     return Pace(f"{days:.0f} days", float(round(365.25 / days) or 365.25 / days))
 
 
-def _is_intraday(times: np.ndarray) -> bool:
-    steps = np.diff(times)
+def _steps(times: np.ndarray) -> np.ndarray:
+    """The time between bars, for enough of the first ones to tell their size."""
+    return np.diff(times[:200_000].view("M8[ns]"))
+
+
+def _is_intraday(steps: np.ndarray) -> bool:
     steps = steps[steps > 0 * HOUR]
     return bool(len(steps) and (steps < 19 * HOUR).mean() > 0.3)
 
