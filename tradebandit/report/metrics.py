@@ -26,13 +26,13 @@ RATIOS = ("sharpe", "sortino", "trades", "fees", "mean_reward")
 LOWER_IS_BETTER = ("volatility", "trades", "fees", "regret", "ruined")
 
 
-def amount(value: float | None) -> str:
-    """A figure of no fixed size.
+def amount(value: float | None, largest: float = 0) -> str:
+    """A figure of no fixed size, with as many decimals as the `largest` of its column.
 
     >>> amount(0.71234), amount(17.43), amount(1926.2)
     ('0.712', '17.4', '1,926')
     """
-    size = abs(value or 0)
+    size = largest or abs(value or 0)
     return number(value, 3 if size < 10 else 1 if size < 100 else 0)
 
 

@@ -9,11 +9,12 @@ from tradebandit.report.html.page import Page
 from tradebandit.runs import SavedRun
 
 FOLDER = "reports"
-KINDS = ("backtest", "sweep", "simulate")
+MODULES = {kind: kind for kind in ("backtest", "sweep", "simulate", "paper")}
+MODULES |= dict.fromkeys(["supervise_train", "supervise_stats"], "supervisor")
 
 
 def page_of(run: SavedRun) -> Page:
-    return import_module(f"{__name__}.{run.kind if run.kind in KINDS else 'plain'}").page(run)
+    return import_module(f"{__name__}.{MODULES.get(run.kind, 'plain')}").page(run)
 
 
 def report_path(run: SavedRun) -> Path:

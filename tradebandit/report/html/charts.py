@@ -127,7 +127,12 @@ def band(name: str, x: Any, low: Any, high: Any, colour: str, **more: Any) -> Tr
 def dots(
     name: str, x: Any, y: Any, colour: Any, size: float = 9, symbol: str = "circle", **more: Any
 ) -> Trace:
-    marker = {"color": colour, "size": size, "symbol": symbol, "line": {"color": "#fff", "width": 1}}
+    marker = {
+        "color": colour,
+        "size": size,
+        "symbol": symbol,
+        "line": {"color": "#fff", "width": 2 if symbol.endswith("open") else 1},
+    }
     x, y = np.asarray(x), np.asarray(y)
     return {
         "type": "scatter",
@@ -167,7 +172,7 @@ def heat(
 ) -> Trace:
     """`values` is (rows, columns), and `form` a d3 format. With `cells`, each shows its value."""
     bar = {
-        "title": {"text": text(unit), "side": "right"},
+        "title": {"text": text(unit), "side": "right", "font": {"size": 12}},
         "thickness": 10,
         "outlinewidth": 0,
         "tickformat": form,

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from tradebandit.report.figures import count
 from tradebandit.report.html.page import Row, Table
 
@@ -36,3 +38,14 @@ def table(data: list[dict[str, Any]]) -> Table:
         Row([part["symbol"], f"{form.format(**part)}Fingerprint {part['fingerprint']}."]) for part in data
     ]
     return Table("Data", "", (), rows)
+
+
+def by_symbol(rows: pd.DataFrame, symbols: list[str]) -> dict[str, pd.DataFrame]:
+    """A table's rows for each tab. Only a basket's tables name their symbol."""
+    if "symbol" not in rows:
+        return {symbols[0]: rows}
+    return {symbol: rows[rows["symbol"] == symbol] for symbol in symbols[:MOST_TABS]}
+
+
+def tabs_note(symbols: list[str]) -> str:
+    return f" These are the first {MOST_TABS} of {len(symbols):,} symbols." * (len(symbols) > MOST_TABS)

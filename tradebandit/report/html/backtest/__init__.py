@@ -1,8 +1,9 @@
 """The page of a backtest."""
 
 from tradebandit.report.figures import count, number, percent, share, spacing
-from tradebandit.report.html import palette, prices
-from tradebandit.report.html.backtest import basket, bots, candles, growth, luck, returns, statistics, tables
+from tradebandit.report.html import palette, prices, supervisor
+from tradebandit.report.html.account import drawdowns, ledger, returns
+from tradebandit.report.html.backtest import basket, bots, candles, growth, luck, statistics, tables
 from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.page import Page, Section, Tile
 from tradebandit.runs import SavedRun
@@ -11,13 +12,18 @@ from tradebandit.runs import SavedRun
 def page(run: SavedRun) -> Page:
     saved = Saved(run)
     summary, data = saved.summary, saved.data
+    calendar = returns.blocks(saved.account, saved.bars_per_year, bool(saved.settings["interest"]))
     sections = [
-        Section("What happened", [growth.equity(saved), tables.comparison(saved), *growth.drawdowns(saved)]),
+        Section(
+            "What happened",
+            [growth.equity(saved), tables.comparison(saved), *drawdowns.blocks(saved.account)],
+        ),
         Section("Parts", basket.parts(saved)),
+        Section("Supervisor", supervisor.in_backtest(run, saved.colours)),
         Section("How much was luck", luck.blocks(saved)),
         Section("Why", bots.blocks(saved)),
-        Section("Trades", [candles.chart(saved), tables.trades(saved)]),
-        Section("Returns and risk", [*returns.blocks(saved), *statistics.blocks(saved)]),
+        Section("Trades", [candles.chart(saved), ledger.fills(saved.trades, saved.chosen)]),
+        Section("Returns and risk", [*calendar, *statistics.blocks(saved)]),
         Section("Assumptions", tables.assumptions(saved)),
     ]
     return Page(

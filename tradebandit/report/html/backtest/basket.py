@@ -1,7 +1,7 @@
 """A basket's parts."""
 
 from tradebandit.report.figures import number, percent, share
-from tradebandit.report.html import palette
+from tradebandit.report.html import palette, prices
 from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.equity import HOLDING, curve, log_figure
 from tradebandit.report.html.page import Chart, Row, Table
@@ -25,7 +25,7 @@ def parts(saved: Saved) -> list[Chart | Table]:
         ]))  # fmt: skip
     head = ["Symbol", "Median return", "5% to 95%", "Buy-and-hold", "Beat it", "Sharpe", "Drawdown"]
     views = {}
-    for symbol, table in saved.by_symbol(saved.run.table("parts.parquet")).items():
+    for symbol, table in prices.by_symbol(saved.run.table("parts.parquet"), saved.symbols).items():
         times = table["date"].to_numpy()
         own = curve(saved.chosen, times, table["equity"].to_numpy(), palette.AGENT, 1.8, most=600)
         held = curve(HOLDING, times, table["buy_and_hold"].to_numpy(), palette.HOLDING, 1.3, most=600)
@@ -34,5 +34,9 @@ def parts(saved: Saved) -> list[Chart | Table]:
         Table(
             "Each symbol", "Each starts with an equal part of the cash, and has its own agent.", head, rows
         ),
-        Chart("Equity of each part", f"One run against holding that symbol.{saved.tabs_note}", views),
+        Chart(
+            "Equity of each part",
+            f"One run against holding that symbol.{prices.tabs_note(saved.symbols)}",
+            views,
+        ),
     ]

@@ -1,36 +1,16 @@
 """Whom the agent trusted, and whether they deserved it."""
 
 import numpy as np
-import pandas as pd
 
 from tradebandit.report.html import charts, palette
+from tradebandit.report.html.account import weights
 from tradebandit.report.html.backtest.saved import Saved
-from tradebandit.report.html.page import Chart, Figure
-from tradebandit.report.html.thinning import stretches
-
-MOST_POINTS = 600
+from tradebandit.report.html.page import Chart
 
 
 def blocks(saved: Saved) -> list[Chart]:
-    views = {
-        symbol: weights(rounds, saved.colours) for symbol, rounds in saved.by_symbol(saved.rounds).items()
-    }
-    caption = f"How much say each bot had in each decision of {saved.chosen}.{saved.tabs_note}"
-    if len(saved.rounds) > MOST_POINTS * len(saved.symbols):
-        caption += " Neighbouring decisions are averaged."
-    return [Chart("Weights", caption, views), _reward_and_weight(saved), _agreement(saved)]
-
-
-def weights(rounds: pd.DataFrame, colours: dict[str, str]) -> Figure:
-    first, last = stretches(len(rounds), MOST_POINTS)
-    times = rounds["date"].to_numpy()[last]
-    layers = [
-        (bot, np.add.reduceat(rounds[f"weight_{bot}"].to_numpy(float), first) / (last - first + 1), colour)
-        for bot, colour in colours.items()
-    ]
-    if others := sum(name.startswith("weight_") for name in rounds) - len(colours):
-        layers.append((f"{others:,} more", (1 - sum(layer[1] for layer in layers)), palette.OTHER))
-    return charts.stack(times, layers, charts.time_axis())
+    over_time = weights.chart(saved.rounds, saved.symbols, saved.colours, saved.chosen)
+    return [over_time, _reward_and_weight(saved), _agreement(saved)]
 
 
 def _reward_and_weight(saved: Saved) -> Chart:

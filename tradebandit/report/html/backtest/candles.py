@@ -7,7 +7,7 @@ import pandas as pd
 
 from tradebandit import indicators
 from tradebandit.formats import stamp
-from tradebandit.report.html import charts, palette
+from tradebandit.report.html import charts, palette, prices
 from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.charts import Trace
 from tradebandit.report.html.page import Chart, Figure
@@ -19,15 +19,17 @@ IN_VIEW = 150
 
 
 def chart(saved: Saved) -> Chart:
-    bars, trades = saved.by_symbol(saved.run.table("bars.parquet")), saved.by_symbol(saved.trades)
+    bars, trades = (
+        prices.by_symbol(rows, saved.symbols) for rows in (saved.run.table("bars.parquet"), saved.trades)
+    )
     most = MOST_CANDLES // len(bars)
     views = {
         symbol: candles(bars[symbol], trades[symbol], most, part["currency"])
         for symbol, part in zip(bars, saved.data, strict=False)
     }
     caption = (
-        f"The fills of {saved.chosen}, each at the open after its decision. The indicators have the built-in "
-        f"bots' default windows. Double-click for the whole period.{saved.tabs_note}"
+        f"The fills of {saved.chosen}, each on the bar after its decision. The indicators have the built-in "
+        f"bots' default windows. Double-click for the whole period.{prices.tabs_note(saved.symbols)}"
     )
     if (longest := max(map(len, bars.values()))) > most:
         caption += f" A candle merges up to {-(-longest // most):,} bars, and shows its last buy and sell."
@@ -42,7 +44,7 @@ def candles(bars: pd.DataFrame, trades: pd.DataFrame, most: int, currency: str |
         np.maximum.reduceat(bars["high"].to_numpy(), first),
         np.minimum.reduceat(bars["low"].to_numpy(), first),
     )
-    prices = {
+    sticks = {
         "type": "candlestick",
         "name": "price",
         "showlegend": False,
@@ -54,7 +56,7 @@ def candles(bars: pd.DataFrame, trades: pd.DataFrame, most: int, currency: str |
         "increasing": {"line": {"color": palette.FAINT, "width": 1}, "fillcolor": "#fff"},
         "decreasing": {"line": {"color": palette.FAINT, "width": 1}, "fillcolor": palette.FAINT},
     }
-    traces = [*_indicators(bars["close"], times, last), prices, *_fills(trades, times, every_time[-1])]
+    traces = [*_indicators(bars["close"], times, last), sticks, *_fills(trades, times, every_time[-1])]
     recent = slice(-IN_VIEW, None)
     room = (high[recent].max() - low[recent].min()) * 0.08 or high[-1] * 0.01
     step = (times[-1] - times[0]) / max(1, len(times) - 1)

@@ -1,15 +1,9 @@
-"""A saved account, as its charts need it."""
+"""A saved backtest, as its charts need it."""
 
-from functools import cached_property
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from tradebandit.engine import Floats
-from tradebandit.report.html import palette, prices
-from tradebandit.report.html.equity import HOLDING
-from tradebandit.report.html.prices import MOST_TABS
+from tradebandit.report.html import prices
+from tradebandit.report.html.account import Account, weights
 from tradebandit.runs import SavedRun
 
 
@@ -28,26 +22,7 @@ class Saved:
         self.many: bool = self.agent["runs"] > 1
         self.rounds, self.trades = run.table("rounds.csv"), run.table("trades.csv")
         self.curves = run.table("curves.parquet")
-        self.times: np.ndarray = self.curves["date"].to_numpy()
-        self.equity: Floats = run.table("equity.csv")["equity"].to_numpy(float)
-        self.holding: Floats = self.curves["buy_and_hold"].to_numpy(float)
-        self.pair = ((self.chosen, self.equity, palette.AGENT), (HOLDING, self.holding, palette.HOLDING))
-
-    @cached_property
-    def colours(self) -> dict[str, str]:
-        """The bots that charts tell apart: all, or else those with the most weight over time."""
-        bots = list(self.summary["bots"])
-        if len(bots) > len(palette.BOTS):
-            heaviest = sorted(bots, key=lambda bot: -self.rounds[f"weight_{bot}"].mean())[: len(palette.BOTS)]
-            bots = [bot for bot in bots if bot in heaviest]
-        return dict(zip(bots, palette.BOTS, strict=False))
-
-    def by_symbol(self, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        if len(self.symbols) == 1:
-            return {self.symbols[0]: table}
-        return {symbol: table[table["symbol"] == symbol] for symbol in self.symbols[:MOST_TABS]}
-
-    @property
-    def tabs_note(self) -> str:
-        many = len(self.symbols) > MOST_TABS
-        return f" These are the first {MOST_TABS} of {len(self.symbols):,} symbols." * many
+        equity, holding = run.table("equity.csv")["equity"], self.curves["buy_and_hold"]
+        times = self.curves["date"].to_numpy()
+        self.account = Account(self.chosen, times, equity.to_numpy(float), holding.to_numpy(float))
+        self.colours = weights.colours(self.rounds)

@@ -7,9 +7,9 @@ import numpy as np
 
 from tradebandit.engine import Floats
 from tradebandit.report.figures import number, percent
-from tradebandit.report.html.backtest.growth import duration
+from tradebandit.report.html.account.drawdowns import duration
+from tradebandit.report.html.account.series import Falls, calendar_returns, changes, drawdown
 from tradebandit.report.html.backtest.saved import Saved
-from tradebandit.report.html.backtest.series import Falls, calendar_returns, changes, drawdown
 from tradebandit.report.html.equity import HOLDING
 from tradebandit.report.html.page import Row, Table
 from tradebandit.report.metrics import METRIC_FORMS, unsigned
@@ -32,11 +32,11 @@ def blocks(saved: Saved) -> list[Table]:
     ]
     caption = "Regret is the yearly log growth given up against the best bot in hindsight."
     head = ["", saved.chosen, HOLDING]
-    market = calendar_returns(saved.times, saved.holding, "D")[1]
+    market = calendar_returns(saved.account.times, saved.account.holding, "D")[1]
     with np.errstate(all="ignore"):
         own, theirs = (
-            _further(saved, saved.equity, agent["run"], market),
-            _further(saved, saved.holding, held, market),
+            _further(saved, saved.account.equity, agent["run"], market),
+            _further(saved, saved.account.holding, held, market),
         )
     further = [
         Table(
@@ -62,7 +62,8 @@ def _further(
     saved: Saved, equity: Floats, figures: dict[str, Any], market: Floats
 ) -> dict[str, dict[str, str]]:
     periods = {
-        name: calendar_returns(saved.times, equity, name[0].upper())[1] for name in ("day", "month", "year")
+        name: calendar_returns(saved.account.times, equity, name[0].upper())[1]
+        for name in ("day", "month", "year")
     }
     best = {}
     for name, returns in periods.items():
@@ -77,11 +78,18 @@ def _further(
         "5 years": 1826,
         "10 years": 3652,
     }.items():
-        start = np.searchsorted(saved.times, saved.times[-1] - np.timedelta64(days, "D"), "right") - 1
+        start = (
+            np.searchsorted(saved.account.times, saved.account.times[-1] - np.timedelta64(days, "D"), "right")
+            - 1
+        )
         if start >= 0:
             latest[label] = percent(changes(equity[[start, -1]])[0])
     return dict(
-        zip(GROUPS, [_risk(saved.times, equity, figures, periods["day"], market), best, latest], strict=True)
+        zip(
+            GROUPS,
+            [_risk(saved.account.times, equity, figures, periods["day"], market), best, latest],
+            strict=True,
+        )
     )
 
 

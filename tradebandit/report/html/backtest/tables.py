@@ -1,12 +1,9 @@
-"""The comparison, the trades and the assumptions."""
+"""The comparison and the assumptions."""
 
 from typing import Any
 
-import pandas as pd
-
-from tradebandit.formats import stamp
-from tradebandit.report.figures import count, number, position, spacing
 from tradebandit.report.html import palette, prices
+from tradebandit.report.html.account import ledger
 from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.equity import HOLDING
 from tradebandit.report.html.page import Row, Table, facts
@@ -14,7 +11,6 @@ from tradebandit.report.metrics import METRIC_FORMS
 
 COLUMNS = ("total_return", "cagr", "volatility", "sharpe", "max_drawdown", "trades", "fees", "exposure")
 MOST_BOTS = 200
-MOST_TRADES = 300
 
 
 def comparison(saved: Saved) -> Table:
@@ -51,43 +47,11 @@ def comparison(saved: Saved) -> Table:
     )
 
 
-def trades(saved: Saved) -> Table:
-    return fills(saved.trades, f"{count(len(saved.trades), 'fill')} by {saved.chosen}")
-
-
-def fills(table: pd.DataFrame, caption: str) -> Table:
-    latest = table.sort_values("date", kind="stable").tail(MOST_TRADES)[::-1]
-    forms = {
-        "date": stamp,
-        "symbol": str,
-        "side": str,
-        "shares": lambda shares: number(shares, 4),
-        "price": lambda price: number(price) if price >= 1 else f"{price:.4g}",
-        "fee": number,
-        "position": position,
-    }
-    columns = {key.title(): map(form, latest[key].tolist()) for key, form in forms.items() if key in latest}
-    rows = [Row(cells) for cells in zip(*columns.values(), strict=True)]
-    rest = f" These are the latest {MOST_TRADES}; trades.csv has them all." * (len(table) > MOST_TRADES)
-    return Table("Fills", f"{caption}, the newest first.{rest}", list(columns), rows)
-
-
 def assumptions(saved: Saved) -> list[Table]:
-    settings = saved.settings
-    interest = settings["interest"]
-    rules = {
-        "Decisions": f"At the close, every {spacing(settings['spacing'])}; filled at the next open",
-        "Starting cash": f"{settings['cash']:,.2f} {saved.money}",
-        "Fee": f"{settings['fee_bps']:g} bps of each fill",
-        "Slippage": f"{settings['slippage_bps']:g} bps",
-        "Short selling": f"Allowed, at {settings['borrow_bps']:g} bps a year" if settings["short"] else "No",
-        "Interest on cash": interest or "None",
-        "Not modelled": "Taxes, and the effect of an order on the price",
-    }
-    if checked := saved.summary.get("verify"):
-        rules["Second opinion"] = f"vectorbt agrees to within {checked['max_relative_difference']:.1e}"
+    checked = saved.summary.get("verify")
+    more = {"vectorbt": f"Agrees to within {checked['max_relative_difference']:.1e}"} if checked else {}
     return [
         prices.table(saved.data),
-        facts("Costs and rules", rules),
-        facts("Settings", settings),
+        ledger.rules(saved.settings, saved.money, **more),
+        facts("Settings", saved.settings),
     ]

@@ -1,5 +1,6 @@
 """The page of a comparison of policies."""
 
+from functools import partial
 from typing import Any
 
 from tradebandit.report.figures import count
@@ -50,21 +51,22 @@ def _tiles(case: dict[str, Any], colours: dict[str, str]) -> list[Tile]:
 
 def _comparison(saved: Saved) -> Table:
     cases = saved.cases
-    columns = [
-        figure
-        for figure in dict.fromkeys([*saved.summary["headline"], "oracle_reward"])
-        if any(one.get(figure) is not None for case in cases.values() for one in case["policies"].values())
-    ]
-    ranged = columns[:2] if any(case["seeds"] > 1 for case in cases.values()) else []
+    every = [figures for case in cases.values() for figures in case["policies"].values()]
+    columns = {
+        figure: partial(amount, largest=max(sizes))
+        for figure in [*saved.summary["headline"], "oracle_reward"]
+        if (sizes := [abs(one[figure]) for one in every if one.get(figure) is not None])
+    }
+    ranged = list(columns)[:2] if any(case["seeds"] > 1 for case in cases.values()) else []
     rows = []
     for title, case in cases.items():
         for name, figures in case["policies"].items():
             cells = [name, *[title] * (len(cases) > 1)]
-            for figure in columns:
-                cells.append(amount(figures.get(figure)))
+            for figure, form in columns.items():
+                cells.append(form(figures.get(figure)))
                 if figure in ranged:
                     cells.append(
-                        between(figures["seeds"][figure], amount) if figure in figures["seeds"] else ""
+                        between(figures["seeds"][figure], form) if figure in figures["seeds"] else ""
                     )
             rows.append(Row(cells, saved.colours[name]))
     head = ["Policy", *["Case"] * (len(cases) > 1)]

@@ -22,8 +22,8 @@ def blocks(saved: Saved) -> list[Chart]:
     for tab, rows in saved.tabs("frames.parquet", "round", "arm", "played", "probability").items():
         known = next(column for column in KINDS if column in rows and rows[column].notna().any())
         kinds[known].append((tab, rows))
-    # A policy that is sure of its choice, or always even, makes a dull film.
-    kinds["probability"].sort(key=lambda tab: (not tab[0].startswith("softmax"), tab[0].startswith("random")))
+    for tabs in kinds.values():  # the most telling film first, and the dullest last
+        tabs.sort(key=lambda tab: (not tab[0].startswith(("ucb", "softmax")), tab[0].startswith("random")))
     made = []
     for column, (title, caption, draw) in KINDS.items():
         views = {tab: _animation(rows, draw, saved) for tab, rows in kinds[column][:MOST_VIEWS]}
@@ -47,10 +47,10 @@ def _animation(rows: pd.DataFrame, draw: Callable[[Frame, str], list[Trace]], sa
         key: values.to_numpy(float).reshape(-1, len(arms))
         for key, values in rows.select_dtypes("number").items()
     }
-    colour, places, frames = saved.colours[rows["policy"].iloc[0]], np.arange(len(arms)), {}
+    colour, places, frames = saved.colours[rows["policy"].iloc[0]], np.arange(len(arms), dtype=float), {}
     means = columns.get("true_mean", np.full((1, 1), np.nan))[0]
     shows_means = draw is not _probabilities and np.isfinite(means).all()
-    truth = [charts.dots("true mean", places, means, palette.INK, 9, "diamond")] * bool(shows_means)
+    truth = [charts.dots("true mean", places, means, palette.INK, 18, "line-ew-open")] * bool(shows_means)
     for index, number in enumerate(columns["round"][:, 0]):
         frame = {key: values[index] for key, values in columns.items()} | {"place": places}
         frames[f"{number:,.0f}"] = draw(frame, colour) + truth
@@ -93,7 +93,7 @@ def _posteriors(frame: Frame, colour: str) -> list[Trace]:
     outline = np.hstack([place - width, (place + width)[:, ::-1], gap]), np.hstack([y, y[:, ::-1], gap])
     fill = {"fill": "toself", "fillcolor": palette.faded(colour, 0.45), "hoverinfo": "skip"}
     return [
-        charts.line("posterior", *(side.ravel() for side in outline), colour, 0) | fill,
+        charts.line("posterior", outline[0].ravel(), outline[1].ravel(), colour, 0) | fill,
         _played(frame, mean[:, 0]),
     ]
 

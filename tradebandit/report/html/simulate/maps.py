@@ -25,7 +25,10 @@ def _views(
 ) -> dict[str, Figure]:
     """One colour scale for all the tabs. `x` and `y` each map a column to its title."""
     every = pd.concat(rows[value] for rows in tabs.values())
-    limits = {"zmin": float(every.min()), "zmax": float(every.max())} | more
+    limits: dict[str, Any] = {
+        "zmin": float(every.quantile(0.02)),
+        "zmax": float(every.quantile(0.995)),
+    } | more
     views = {}
     for tab, rows in tabs.items():
         steps = [rows[column].unique() for column in (*x, *y)]

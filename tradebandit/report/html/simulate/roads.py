@@ -37,6 +37,7 @@ def blocks(saved: Saved) -> list[Chart]:
 
 
 def _map(links: pd.DataFrame) -> Figure:
+    """Places are complex numbers, which makes a right angle a product."""
     tails, heads = (
         links[f"{end}_x"].to_numpy() + 1j * links[f"{end}_y"].to_numpy() for end in ("tail", "head")
     )

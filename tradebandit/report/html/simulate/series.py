@@ -1,7 +1,10 @@
 """Each measure over the rounds, and a study's cases side by side."""
 
+import numpy as np
+import pandas as pd
+
 from tradebandit.report.html import charts
-from tradebandit.report.html.page import Chart, side_by_side
+from tradebandit.report.html.page import Chart, Figure, side_by_side
 from tradebandit.report.html.simulate.saved import Saved, label
 from tradebandit.report.sentences import ranking
 
@@ -10,7 +13,10 @@ UNITS = {
     "mean_reward": ("Reward a round", "What each policy earned as it went."),
     "loss": ("Demand × travel time", "The drivers' mean loss in each round."),
     "congestion": ("Delay ÷ free-flow time", "The mean over the links in each round."),
+    "unanswered": ("Share of rounds", "How often the viewer had no film of the genre left."),
 }
+NOISY = ("mean_reward", "unanswered")
+STRETCHES = 25
 
 
 def over_time(saved: Saved) -> list[Chart]:
@@ -19,18 +25,27 @@ def over_time(saved: Saved) -> list[Chart]:
     made = []
     for measure in sorted(measures, key=lambda name: name != "regret"):
         unit, caption = UNITS.get(measure, (label(measure), ""))
-        views = {}
-        for case, rows in table[table["measure"] == measure].groupby("case", sort=False):
-            bands, lines = [], []
-            for name, own in rows.groupby("policy", sort=False):
-                colour, x = saved.colours[name], own["round"].to_numpy(float)
-                bands.append(charts.band(name, x, own["p5"], own["p95"], colour, opacity=0.7))
-                lines.append(charts.line(name, x, own["mean"], colour, 1.8, dash=saved.dash(name)))
-            x_axis, y_axis = charts.axis("Round", hover=","), charts.axis(unit, hover=",.4~r")
-            views[case] = charts.figure(bands + lines, x_axis, y_axis, 370, showlegend=True)
-        caption += " Lines are means over seeds, and bands hold the middle 90%."
+        cases = table[table["measure"] == measure].groupby("case", sort=False)
+        views = {case: _figure(saved, rows, unit, measure in NOISY) for case, rows in cases}
+        caption += " Lines are means over seeds, and "
+        caption += (
+            f"over each of {STRETCHES} stretches." if measure in NOISY else "bands hold the middle 90%."
+        )
         made.append(Chart(f"{label(measure)} over time", caption, views))
-    return side_by_side(made)
+    return made if len(saved.policies) > 6 and len(made) == 2 else side_by_side(made)
+
+
+def _figure(saved: Saved, rows: pd.DataFrame, unit: str, smoothed: bool) -> Figure:
+    bands, lines = [], []
+    for name, own in rows.groupby("policy", sort=False):
+        colour = saved.colours[name]
+        if smoothed:
+            own = own.groupby(np.arange(len(own)) * STRETCHES // len(own))[["round", "mean"]].mean()
+        else:
+            bands.append(charts.band(name, own["round"], own["p5"], own["p95"], colour, opacity=0.8))
+        lines.append(charts.line(name, own["round"], own["mean"], colour, 2, dash=saved.dash(name)))
+    x, y = charts.axis("Round", hover=",.0f"), charts.axis(unit, hover=",.4~r")
+    return charts.figure(bands + lines, x, y, 370, showlegend=True)
 
 
 def across_cases(saved: Saved) -> list[Chart]:

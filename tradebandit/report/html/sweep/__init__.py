@@ -11,7 +11,7 @@ from tradebandit.report.html.sweep import grid, luck, walk_forward
 from tradebandit.report.metrics import METRIC_FORMS, between, unsigned
 from tradebandit.runs import SavedRun
 
-MOST_RANKED = 40
+MOST_RANKED = 50
 
 
 def page(run: SavedRun) -> Page:

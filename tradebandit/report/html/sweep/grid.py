@@ -108,7 +108,13 @@ class Pictures:
             ]
         held = self.summary["buy_and_hold"][symbol][metric]
         traces.append(charts.line(HOLDING, [x[0], x[-1]], [held, held], palette.HOLDING, dash="dash"))
-        scale = "category" if isinstance(x[0], str) else "log" if x[-1] >= 20 * x[0] > 0 else "linear"
+        scale = (
+            "category"
+            if isinstance(x[0], str)
+            else "log"
+            if x[-1] > 5 * x[len(x) // 2] and x[0]
+            else "linear"
+        )
         across = charts.axis(self._title(axis) + ", log scale" * (scale == "log"), type=scale, zeroline=False)
         if scale == "log":
             across |= {"tickformat": charts.AMOUNT, "dtick": "D2"}

@@ -6,67 +6,72 @@ import numpy as np
 
 from tradebandit.report.figures import percent
 from tradebandit.report.html import charts, palette
-from tradebandit.report.html.backtest.saved import Saved
-from tradebandit.report.html.backtest.series import calendar_returns, changes, rolling
+from tradebandit.report.html.account import Account
+from tradebandit.report.html.account.series import calendar_returns, changes, rolling
 from tradebandit.report.html.page import Chart, Row, Table
 
 SHORTEST_WINDOW = 10
 
 
-def blocks(saved: Saved) -> list[Chart | Table]:
-    return [_monthly(saved), _yearly(saved), _spread(saved), *_rolling(saved)]
+def blocks(account: Account, bars_per_year: float, earns_interest: bool) -> list[Chart | Table]:
+    return [
+        monthly(account),
+        _yearly(account),
+        _spread(account),
+        *_rolling(account, bars_per_year, earns_interest),
+    ]
 
 
-def _monthly(saved: Saved) -> Table:
-    months, returns = calendar_returns(saved.times, saved.equity, "M")
+def monthly(account: Account) -> Table:
+    months, returns = calendar_returns(account.times, account.equity, "M")
     by_month = dict(zip(months.astype(int).tolist(), returns.tolist(), strict=True))
-    years, own = calendar_returns(saved.times, saved.equity, "Y")
-    held = calendar_returns(saved.times, saved.holding, "Y")[1]
+    years, own = calendar_returns(account.times, account.equity, "Y")
+    held = calendar_returns(account.times, account.holding, "Y")[1]
     full, rows = float(np.abs(returns).max()), []
     for year, *totals in zip(years, own.tolist(), held.tolist(), strict=True):
         values = [by_month.get(12 * int(year.astype(int)) + month) for month in range(12)]
         cells = [str(year), *("" if value is None else percent(value) for value in values + totals)]
         rows.append(Row(cells, shades=["", *(palette.shade(value or 0, full) for value in values), "", ""]))
-    caption = f"Of {saved.chosen}. The first and the last month and year may be partial."
+    caption = f"Of {account.name}. The first and the last month and year may be partial."
     return Table("Monthly returns", caption, ["", *month_abbr[1:], "Year", "Buy-and-hold"], rows)
 
 
-def _yearly(saved: Saved) -> Chart:
+def _yearly(account: Account) -> Chart:
     traces = []
-    for name, equity, colour in saved.pair:
-        years, returns = calendar_returns(saved.times, equity, "Y")
+    for name, equity, colour in account.pair:
+        years, returns = calendar_returns(account.times, equity, "Y")
         traces.append(charts.bars(name, years.astype(str), returns, colour))
     x = charts.axis(type="category", nticks=8, tickangle=0)
     figure = charts.figure(traces, x, charts.axis("Return", charts.PERCENT, ".1%"), 330)
     return Chart("Yearly returns", "By calendar year.", {"": figure}, False)
 
 
-def _spread(saved: Saved) -> Chart:
+def _spread(account: Account) -> Chart:
     views = {}
     for label, unit in (("Months", "M"), ("Days", "D")):
-        returns = [calendar_returns(saved.times, equity, unit)[1] for _, equity, _ in saved.pair]
+        returns = [calendar_returns(account.times, equity, unit)[1] for _, equity, _ in account.pair]
         reach = max(1e-4, np.abs(returns).max())
         edges = np.linspace(-reach, reach, 42)
         traces = [
             charts.histogram(name, values, palette.faded(colour, 0.55), edges)
-            for (name, _, colour), values in zip(saved.pair, returns, strict=True)
+            for (name, _, colour), values in zip(account.pair, returns, strict=True)
         ]
         x = charts.axis("Return", charts.PERCENT, ".1%")
         views[label] = charts.figure(traces[::-1], x, charts.axis(label), 296, barmode="overlay")
     return Chart("Spread of returns", "How often each return came.", views, False)
 
 
-def _rolling(saved: Saved) -> list[Chart]:
-    count, year = len(saved.times) - 1, round(saved.bars_per_year)
+def _rolling(account: Account, bars_per_year: float, earns_interest: bool) -> list[Chart]:
+    count, year = len(account.times) - 1, round(bars_per_year)
     window = min(max(year, SHORTEST_WINDOW), count // 4)
     if window < SHORTEST_WINDOW:
         return []
-    ends, market = np.arange(window, count + 1), changes(saved.holding)
+    ends, market = np.arange(window, count + 1), changes(account.holding)
     lines: dict[str, list[charts.Trace]] = {}
-    for name, equity, colour in saved.pair:
-        for label, values in rolling(changes(equity), market, window, ends, saved.bars_per_year).items():
+    for name, equity, colour in account.pair:
+        for label, values in rolling(changes(equity), market, window, ends, bars_per_year).items():
             lines.setdefault(label, []).append(
-                charts.line(name, saved.times[window:], values, colour, 1.3, 800)
+                charts.line(name, account.times[window:], values, colour, 1.3, 800)
             )
     axes = {
         "Sharpe": charts.axis("Sharpe ratio, yearly", "", ".2f"),
@@ -76,6 +81,6 @@ def _rolling(saved: Saved) -> list[Chart]:
     }
     views = {label: charts.figure(lines[label], charts.time_axis(), y, 280) for label, y in axes.items()}
     caption = f"Over the {window:,} bars{' (a year)' * (window == year)} up to each date."
-    if saved.settings["interest"]:
+    if earns_interest:
         caption += " Unlike in the tables, interest on cash is not subtracted."
     return [Chart("Rolling Sharpe and risk", caption, views)]

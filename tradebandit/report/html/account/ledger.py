@@ -1,0 +1,52 @@
+"""An account's fills, and the rules under which they were made."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from tradebandit.report.figures import count, number, position, spacing
+from tradebandit.report.html.page import Row, Table, facts, spell
+
+MOST_ROWS = 300
+
+
+def shares(amount: float) -> str:
+    return number(amount) if abs(amount) >= 1 else f"{amount:.4g}"
+
+
+FORMS: dict[str, Callable[[Any], str]] = {
+    "shares": shares,
+    "price": shares,
+    "fee": number,
+    "position": position,
+}
+
+
+def fills(table: pd.DataFrame, name: str) -> Table:
+    return newest("Fills", f"{count(len(table), 'fill')} by {name}", table, "trades.csv")
+
+
+def newest(title: str, caption: str, table: pd.DataFrame, file: str, **forms: Callable[[Any], str]) -> Table:
+    """The latest rows of a saved table. `forms` spell its columns."""
+    latest = table.sort_values("date", kind="stable").tail(MOST_ROWS)[::-1]
+    columns = {"Date": latest["date"].astype(str).tolist()}
+    for key in sorted(latest.columns.drop("date"), key=lambda key: key != "symbol"):
+        form, values = (FORMS | forms).get(key, spell), latest[key].tolist()
+        columns[key.replace("_", " ").capitalize()] = ["" if pd.isna(one) else form(one) for one in values]
+    rest = f" These are the latest {MOST_ROWS}; {file} has them all." * (len(table) > MOST_ROWS)
+    rows = [Row(cells) for cells in zip(*columns.values(), strict=True)]
+    return Table(title, f"{caption}, the newest first.{rest}", list(columns), rows)
+
+
+def rules(settings: dict[str, Any], money: str, **more: str) -> Table:
+    values = {
+        "Decisions": f"At the close, every {spacing(settings['spacing'])}; filled on the next bar",
+        "Starting cash": f"{settings['cash']:,.2f} {money}",
+        "Fee": f"{settings['fee_bps']:g} bps of each fill",
+        "Slippage": f"{settings['slippage_bps']:g} bps",
+        "Short selling": f"Allowed, at {settings['borrow_bps']:g} bps a year" if settings["short"] else "No",
+        "Interest on cash": settings["interest"] or "None",
+        "Not modelled": "Taxes, and the effect of an order on the price",
+    }
+    return facts("Costs and rules", values | more)
