@@ -60,7 +60,8 @@ def edited(line, change):
     ids=lambda text: repr(text[:40]),
 )
 def test_forms_of_one_file(saved, text):
-    same(saved(text)).bars.iloc[0] = 1.0
+    bars = same(saved(text)).bars
+    bars.iloc[0] = 1.0  # They are the caller's to change.
 
 
 def test_a_file_that_stops_being_plain_after_its_first_rows(saved):
@@ -125,7 +126,8 @@ def test_dates_that_a_spreadsheet_half_converted_are_refused(tmp_path):
 )
 def test_dataframes(frame):
     before = frame.copy()
-    same(frame).bars.iloc[0] = 1.0
+    bars = same(frame).bars
+    bars.iloc[0] = 1.0
     pd.testing.assert_frame_equal(frame, before)
 
 
@@ -172,6 +174,7 @@ def test_an_adjusted_close_is_found_without_a_header(saved):
         "15 de marzo de 2021", "15 marca 2021 r.", "20210315", "15032021", "2021/3/15", "3/15/21",
         "2021-03-15T23:30:00-04:00", "15.03.2021 4:00 PM", "20210315 160000", "1615766400",
         "1615766400000000000", "15.03.2021 00:00:00.000 GMT+0100", "2021-03-15 16:00:00 EST",
+        "20210315 16:00:00 US/Eastern",
     ],
 )  # fmt: skip
 def test_spellings_of_a_date(saved, written):
@@ -221,6 +224,8 @@ def test_an_ambiguous_file_names_the_flag_that_settles_it(saved, text, flag, opt
         (edited(9, lambda row: row.replace(".", ",", 1)), "row 10 has more fields"),
         (closes("2021-01-04,5", "2021-01-05,５"), "not a number"),
         (CLEAN.replace(".", ","), "more fields"),
+        (edited(9, lambda row: '"' + row), "quote that opens in row 10"),
+        (BARS.assign(note=["a"] * 8 + ["!"] + ["a"] * 21).to_csv().replace("!", '"'), "opens in row 10"),
         (CLEAN[:-12], "row 31 is cut short"),
         (edited(0, lambda row: row.replace("open", "Close")), "two different columns"),
         (closes("2021-01-04;1,5", "2021-01-05;1.5", header="Date;Close"), "decimal mark"),

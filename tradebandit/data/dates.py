@@ -14,7 +14,7 @@ from tradebandit.data.table import Table
 
 _CLOCK = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]\.? ?m\.?)? ?"
-    r"(?P<zone>z|[a-z]{2,4})? ?(?:(?P<hours>[-+]\d\d?):?(?P<minutes>\d\d)?)?$"
+    r"(?P<zone>z|[a-z]{2,4}|[a-z]+/[a-z_]+)? ?(?:(?P<hours>[-+]\d\d?):?(?P<minutes>\d\d)?)?$"
 )
 _MOMENT = r"^(?P<day>.*?)(?:(?:[ t_,;-]+|, | at )(?P<clock>\d\d?:\d\d.*))?$"
 _COMPACT_MOMENT = (r"^((?:19|20)\d\d[01]\d[0-3]\d)[ t_]?([0-2]\d)([0-5]\d)([0-5]\d)?(z?)$", r"\1 \2:\3:\4\5")

@@ -53,6 +53,11 @@ def text_table(source: str, text: bytes, decimal: str | None) -> Table:
     if cells is None:
         cells, skipped = _cells(source, body, separator, layout)
     table = headed_table(source, layout.headers, cells, separator, skipped)
+    if b'"' in text:
+        for _, column in cells.items():
+            if column.dtype.kind not in "fM":
+                for line, cell in column[column.str.contains("[\r\n]", na=False)].items():
+                    _require_closed_quote(source, line, cell, separator)
     named = max((place + 1 for place, name in enumerate(table.names) if name), default=layout.width)
     for column in range(named, layout.width):
         for row in np.flatnonzero(cells[column].notna())[:1]:
@@ -110,6 +115,7 @@ def _cells(source: str, body: pa.Buffer, separator: str, layout: Layout) -> tupl
     cells.index = lines.drop(list(stray)) if stray else lines
     fitted, skipped = {}, []
     for line, text in stray.items():
+        _require_closed_quote(source, line, text, separator)
         row = _split(text, separator)
         if find_layout([row]) is None:
             skipped += [text] if any(map(str.strip, row)) else []
@@ -128,6 +134,12 @@ def _cells(source: str, body: pa.Buffer, separator: str, layout: Layout) -> tupl
 def _split(line: str, separator: str) -> list[str]:
     line = line.strip() if separator == " " else line
     return next(csv.reader([line], delimiter=separator, skipinitialspace=separator == " "), [])
+
+
+def _require_closed_quote(source: str, line: int, text: str, separator: str) -> None:
+    """A stray quote makes one cell of the rows after it."""
+    if find_layout([_split(row, separator) for row in text[:10_000].splitlines()[1:]]):
+        raise TradebanditError(f"{source}: a quote that opens in row {line} is not closed there. Remove it.")
 
 
 def _too_wide(source: str, line: int, separator: str) -> TradebanditError:

@@ -30,7 +30,7 @@ ROLES = {
     "adj schluss, ber schluss, clôture ajustée, cours de clôture ajusté, cours ajusté, clôture aj, "
     "skorygowane zamknięcie, zamknięcie skorygowane, kurs skorygowany",
     "volume": "volume, vol, total volume, shares traded, real volume, v, volumen, stück, stücke, wolumen, "
-    "wol, tick volume, tickvol, volume from, umsatz, obrót",
+    "wolumen obrotu, wol, tick volume, tickvol, volume from, umsatz, obrót",
     "rate": "rate, yield, interest, interest rate, value, obs value, tipo, tasa, zins, zinssatz, taux, stopa",
     "entry_time": "entry time, entry date, entry timestamp, entry datetime, open time, open date, "
     "time open, opening time, opened, entry, fecha de entrada, hora de entrada, entrada, einstieg, "

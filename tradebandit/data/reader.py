@@ -151,7 +151,7 @@ def _confirmed(
     for extra in (role for role in ("fifth", "sixth") if role in roles):
         # An adjusted close keeps one ratio to the close, except on the day of an event.
         ratio = rows[extra] / close
-        drift, moves = ((values / values.shift() - 1).abs().median() for values in (ratio, close))
+        drift, moves = ((values / values.shift() - 1).abs().dropna().median() for values in (ratio, close))
         found.setdefault("adj_close" if drift < 0.2 * moves and ratio.min() > 0 else "volume", extra)
     found |= {role: role for role in PRICES}
     renamed = pd.DataFrame({role: rows[was].to_numpy() for role, was in found.items()}, rows.index)
