@@ -1,4 +1,4 @@
 """A small network for each robot predicts its next trade's profit, and vetoes the trades that look bad.
 
-Only `training`, `topology`, `study` and `walk_forward` import scikit-learn. A trained network runs without it.
+Only `training`, `topology`, `study` and `walk_forward` import scikit-learn. A stored network needs none.
 """

@@ -142,16 +142,22 @@ def alphas(method: str) -> list[float]:
 
 
 def choose_rule(cases: Cases, predictions: Floats, method: str = DEFAULT_METHOD) -> Rule:
-    """The α and threshold that would have earned most on these closed trades. A tie goes to the plainer."""
+    """The α and threshold that would have earned most on these closed trades.
+
+    One of so many rules wins by luck, so each is charged a standard error of its gain over the plain rule.
+    """
     best = Rule(method)
     if len(cases) < LEAST_PAIRS:
         return best
-    pairs, deviation, most = Pairs.of(cases, predictions), cases.results.std(), -np.inf
+    pairs, deviation, most = Pairs.of(cases, predictions), cases.results.std(), 0.0
+    plain = best.judge(predictions, cases.opened, pairs).allowed
     for alpha in (None, *alphas(method)):
         verdicts = Rule(method, alpha).judge(predictions, cases.opened, pairs)
         for step in THRESHOLDS:
             threshold = float(step * deviation if np.isfinite(step) else step)
-            earned = cases.results[verdicts._replace(threshold=np.array(threshold)).allowed].sum()
+            allowed = verdicts._replace(threshold=np.array(threshold)).allowed
+            gains = (allowed * 1.0 - plain) * cases.results
+            earned = gains.sum() - np.sqrt((gains**2).sum())
             if earned > most + 1e-9 * deviation + NEGLIGIBLE:
                 best, most = Rule(method, alpha, threshold), earned
     return best

@@ -46,14 +46,15 @@ class Trainer:
         """The network after each epoch, without end.
 
         Gradient descent on all cases at once learns the strongest pattern first, and does not amplify
-        rounding noise. It starts from predicting the mean, so stopping early leaves no random opinions.
+        rounding noise. It starts deaf to its inputs and predicting the mean, so that stopping early
+        leaves no random opinions.
         """
         model = MLPRegressor(
             hidden_layer_sizes=layers,
             activation="tanh",
             solver="sgd",
             batch_size=len(self._targets),
-            learning_rate_init=min(0.1, 0.8 / max(layers)),
+            learning_rate_init=min(0.02, 0.4 / max(layers)),
             shuffle=False,
             max_iter=1,
             warm_start=True,
@@ -61,7 +62,8 @@ class Trainer:
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             model.fit(self.signals, self._targets)  # draws the first weights
-            model.coefs_[-1][:] = model.intercepts_[-1][:] = 0
+            model.coefs_[0][:] = 0
+            model.intercepts_[-1] -= model.predict(self.signals[:1])
             model.fit(self.signals, self._targets)
         while True:
             weights, biases = ([array.copy() for array in kind] for kind in (model.coefs_, model.intercepts_))

@@ -29,7 +29,7 @@ def supervised(plain: Comparison) -> tuple[Comparison, dict[str, Any], dict[str,
             if len(symbols) > 1:
                 table["symbol"] = symbol.name
             tables.append(table[cases.closed > symbol.first + 1])  # the others ended before there was money
-    trades = pd.concat(tables, ignore_index=True)
+    trades = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
     counts = {bot: count_verdicts(trades[trades["bot"] == bot]) for bot in symbols[0].bots}
     total = count_verdicts(trades)
     if total["judged"]:

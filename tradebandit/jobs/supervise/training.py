@@ -130,7 +130,7 @@ def _default_name(history: History, robot: store.Robot) -> str:
 
 
 def _divide(cases: Cases, share: float, robot: store.Robot) -> tuple[Cases, np.ndarray]:
-    """The trades to train on, and which of all are kept for the test. One that spans the two is in neither."""
+    """The trades to train on, and which of all are kept for the test. One that spans both is dropped."""
     closed = cases[cases.closed != STILL_OPEN]
     if len(closed) > MOST_TRADES:
         raise TradebanditError(f"{len(closed):,} trades are past the limit of {MOST_TRADES:,}. Pass --start.")
@@ -138,8 +138,8 @@ def _divide(cases: Cases, share: float, robot: store.Robot) -> tuple[Cases, np.n
     training = cases.known_at(boundary)
     if len(training) < LEAST_CASES:
         raise TradebanditError(
-            f"Too few trades: {tables.label(robot)} closed {count(len(closed), 'trade')}, {len(training)} of them "
-            f"before the final test begins, and training needs {LEAST_CASES}. "
+            f"Too few trades: {tables.label(robot)} closed {count(len(closed), 'trade')}, "
+            f"{len(training)} of them before the final test begins, and training needs {LEAST_CASES}. "
             f"Give a longer history{', or a smaller --spacing' if robot.bot else ''}."
         )
     if np.ptp(training.results) == 0:

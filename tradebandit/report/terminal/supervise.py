@@ -49,5 +49,6 @@ def outcome(summary: dict[str, Any]) -> Iterator[RenderableType]:
         corrected = (
             "uncorrected" if rule["alpha"] is None else f"corrected ({rule['method']}, α = {rule['alpha']:g})"
         )
-        yield f"Rule: allow a trade if its prediction, {corrected}, exceeds {amount(rule['threshold'], unit)}."
+        threshold = amount(rule["threshold"], unit)
+        yield f"Rule: allow a trade if its prediction, {corrected}, exceeds {threshold}."
     yield Text(summary["sentence"], style="bold")

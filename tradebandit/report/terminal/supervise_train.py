@@ -15,7 +15,7 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
     yield from heading(
         summary,
         f"trained on {count(summary['training_trades'], 'trade')} until {summary['trained_until']}, with "
-        f"{count(len(summary['features']), 'feature')} as {count(summary['components'], 'principal component')}",
+        f"{count(len(summary['features']), 'feature')} as {count(summary['components'], 'component')}",
     )
     rows = table("Hidden units", "Weights", "Epochs", "Validation error", "p, worse than the best")
     least = min(one["error"] for one in summary["topologies"])
@@ -30,5 +30,6 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
         )
     yield rows
     error, baseline = (amount(test[key], unit, signed=False) for key in ("error", "mean_error"))
-    yield f"Final test on {count(test['trades'], 'trade')}: error {error}; always predicting the mean, {baseline}."
+    tested = count(test["trades"], "trade")
+    yield f"Final test on {tested}: error {error}; always predicting the mean, {baseline}."
     yield from outcome(summary)
