@@ -3,20 +3,48 @@
 `PUBLIC` is the whole public API. Names load on first use, so that `--help` stays quick.
 """
 
-from importlib import import_module
-from typing import Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tradebandit import data, indicators
+    from tradebandit.bots import Bot, bot
+    from tradebandit.engine import Choice, Context, Feedback, Game, Lanes, Market, Policy
+    from tradebandit.errors import TradebanditError
+    from tradebandit.jobs import paper, supervise
+    from tradebandit.jobs.backtest import backtest
+    from tradebandit.jobs.simulate import check_plugin, simulate
+    from tradebandit.jobs.sweep import sweep
 
 PUBLIC = {
-    "backtest": "jobs.backtest",
-    "sweep": "jobs.sweep",
-    "bot": "bots",
-    "Bot": "bots",
-    "TradebanditError": "errors",
+    "backtest": "jobs.backtest:backtest",
+    "sweep": "jobs.sweep:sweep",
+    "simulate": "jobs.simulate:simulate",
+    "paper": "jobs.paper",
+    "supervise": "jobs.supervise",
+    "data": "data",
+    "indicators": "indicators",
+    "bot": "bots:bot",
+    "Bot": "bots:Bot",
+    "Market": "engine:Market",
+    "Policy": "engine:Policy",
+    "Game": "engine:Game",
+    "Lanes": "engine:Lanes",
+    "Context": "engine:Context",
+    "Choice": "engine:Choice",
+    "Feedback": "engine:Feedback",
+    "check_plugin": "jobs.simulate:check_plugin",
+    "TradebanditError": "errors:TradebanditError",
 }
-__all__ = list(PUBLIC)
 
 
 def __getattr__(name: str) -> Any:
     if name not in PUBLIC:
         raise AttributeError(f"module 'tradebandit' has no attribute {name!r}")
-    return getattr(import_module(f"tradebandit.{PUBLIC[name]}"), name)
+    # With the colon, a failed import shows its own error.
+    module, _, attribute = PUBLIC[name].partition(":")
+    return resolve_name(f"tradebandit.{module}:{attribute}")
+
+
+def __dir__() -> list[str]:
+    return list(PUBLIC)

@@ -11,6 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+NAME_COLUMNS = ("symbol", "bot", "agent", "policy")
+"""Text, even where it looks like a number, as Hong Kong's 0700 does."""
+
 
 def stamp(moment: Any) -> str:
     """A bar's time as text: the date alone at midnight."""
@@ -42,8 +45,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     for _, column in table.items():
         if column.dtype.kind == "M":
             times = column.to_numpy()
-            unit = next(unit for unit in ("D", "s", "ns") if (times == times.astype(f"M8[{unit}]")).all())
-            columns.append(pa.array(times.astype(f"M8[{unit}]")))
+            known = times[~np.isnat(times)]
+            unit = next(unit for unit in ("D", "s", "ns") if (known == known.astype(f"M8[{unit}]")).all())
+            columns.append(pa.array(times.astype(f"M8[{unit}]"), from_pandas=True))
         elif column.dtype.kind in "biuf":
             columns.append(pa.array(column))
         else:
@@ -58,5 +62,23 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         pyarrow.csv.write_csv(pa.table(columns, names=names), file, options)
 
 
+def read_csv(path: Path) -> pd.DataFrame:
+    """A table as `write_csv` was given it."""
+    options = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(NAME_COLUMNS, pa.string()))
+    parsing = pyarrow.csv.ParseOptions(newlines_in_values=True)
+    table = pyarrow.csv.read_csv(path, parse_options=parsing, convert_options=options)
+    columns = {}
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if pa.types.is_temporal(column.type):
+            column = column.cast(pa.timestamp("ns"))
+        elif pa.types.is_null(column.type):
+            column = column.cast(pa.timestamp("ns") if name == "date" else pa.float64())
+        values = column.to_pandas()
+        columns[name.removeprefix("'")] = (
+            values.str.removeprefix("'") if column.type == pa.string() else values
+        )
+    return pd.DataFrame(columns)
+
+
 def _defuse(text: pd.Series) -> pd.Series:
-    return text.mask(text.str[:1].isin(list("=+-@\t\r")), "'" + text)
+    return text.mask(text.str[:1].isin(list("'=+-@\t\r")), "'" + text)

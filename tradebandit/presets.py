@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tradebandit.errors import TradebanditError
+from tradebandit.workspace import atomic_file
 
 _PACKAGE = Path(__file__).parent
 FOLDER = _PACKAGE / "strategies" if (_PACKAGE / "strategies").is_dir() else _PACKAGE.parent / "strategies"
@@ -15,7 +16,20 @@ def find_preset(name: str | Path, suffix: str) -> Path:
     if path.is_file():
         return path
     preset = FOLDER / (path.name.removesuffix(suffix) + suffix)
-    if (str(path.parent) == "strategies" or str(path) == preset.stem) and preset.is_file():
+    if str(path) in (preset.stem, str(Path("strategies", preset.name))) and preset.is_file():
         return preset
-    known = ", ".join(sorted(file.stem for file in FOLDER.glob(f"*{suffix}")))
-    raise TradebanditError(f"There is no file {path}. The ones that ship with tradebandit are: {known}.")
+    known = ", ".join(sorted(f"strategies/{file.name}" for file in FOLDER.glob(f"*{suffix}")))
+    raise TradebanditError(f"There is no file {path}. These ship with tradebandit: {known}.")
+
+
+def copy_presets(folder: Path) -> dict[Path, bool]:
+    """Each preset's path in `folder`, and whether it was written: what is there already is kept."""
+    folder.mkdir(parents=True, exist_ok=True)
+    copied = {}
+    for preset in sorted(file for file in FOLDER.iterdir() if file.is_file()):
+        path = folder / preset.name
+        copied[path] = not path.exists()
+        if copied[path]:
+            with atomic_file(path) as scratch:
+                scratch.write_bytes(preset.read_bytes())
+    return copied

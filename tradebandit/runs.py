@@ -12,10 +12,11 @@ from secrets import token_hex
 from typing import Any
 
 import pandas as pd
+import pyarrow.parquet
 
 from tradebandit import workspace
 from tradebandit.errors import TradebanditError
-from tradebandit.formats import to_json, write_csv
+from tradebandit.formats import read_csv, to_json, write_csv
 
 FORMAT = 1
 FOLDER = "backtests"
@@ -50,11 +51,8 @@ class SavedRun:
         if not self.has(name):
             raise TradebanditError(f"The saved run {self.path} has no {name}.")
         if name.endswith(".parquet"):
-            return pd.read_parquet(self.path / name)
-        table = pd.read_csv(self.path / name, engine="pyarrow", keep_default_na=False, na_values=[""])
-        if "date" in table:
-            table["date"] = table["date"].astype("datetime64[ns]")
-        return table
+            return pyarrow.parquet.ParquetFile(self.path / name).read(use_threads=False).to_pandas()
+        return read_csv(self.path / name)
 
     def _read(self, name: str) -> dict[str, Any]:
         try:

@@ -13,6 +13,7 @@ from typing import Any
 from tradebandit.bots.builtin import BOTS, DEFAULT_BOTS
 from tradebandit.bots.protocol import Bot, bot
 from tradebandit.errors import TradebanditError, unknown
+from tradebandit.presets import find_preset
 from tradebandit.usercode import MODULE_NAME, load_file
 
 MOST_BOTS = 5000
@@ -46,7 +47,7 @@ def split_file(text: str) -> tuple[str, str] | None:
 
 def _from_text(text: str) -> list[Bot]:
     if file := split_file(text):
-        found, parameters = _from_file(Path(file[0]).expanduser()), file[1][1:]
+        found, parameters = _from_file(find_preset(file[0], ".py")), file[1][1:]
     else:
         name, _, parameters = text.partition(":")
         name = name.lower().replace("_", "-")

@@ -8,7 +8,18 @@ import click
 
 from tradebandit.errors import TradebanditError
 
-COMMANDS = ["backtest", "sweep", "paper", "simulate", "supervise", "data", "report", "runs", "list"]
+COMMANDS = [
+    "backtest",
+    "sweep",
+    "paper",
+    "simulate",
+    "supervise",
+    "data",
+    "report",
+    "runs",
+    "list",
+    "presets",
+]
 """Each is the `command` of the module of that name here."""
 
 

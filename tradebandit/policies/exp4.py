@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, PerLane, Policy, kernel
+from tradebandit.errors import TradebanditError
 from tradebandit.plugins import require_within
 
 # A weight never falls to zero, from which it could not return. The product of the two bounds is still
@@ -32,7 +33,9 @@ class Exp4(Policy):
     def __init__(
         self, learning_rate: PerLane = 0.2, exploration: PerLane = 0.05, confidence: float | None = 0.9
     ) -> None:
-        require_within("learning_rate", learning_rate, 0, math.nextafter(1, 0))
+        require_within("learning_rate", learning_rate, 0, 1)
+        if np.any(np.equal(learning_rate, 1)):
+            raise TradebanditError("learning_rate must be below 1, or one mistake would wipe an expert out.")
         require_within("exploration", exploration, 0, 1)
         require_within("confidence", 1 if confidence is None else confidence, 0.5, 1)
         self.learning_rate = learning_rate

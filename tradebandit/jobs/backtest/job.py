@@ -63,6 +63,10 @@ def backtest(
     if settings.agent.lower() != "recommended":
         agents.append(Agent.of(settings, "recommended"))
     agents[0].policy()  # a wrong name should not wait for the download
+    if settings.supervisor:
+        from tradebandit.jobs.supervise.masking import refuse_without_cash_arm
+
+        refuse_without_cash_arm(agents[0], settings)
     if verify:
         import_extra("vectorbt", "vectorbt")
     check_workspace(report)

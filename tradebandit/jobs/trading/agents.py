@@ -23,7 +23,7 @@ AGENTS = {
     "ml-poly": "A blend of only those bots that have done better than itself.",
     "exp4-ix": "Exp4 that explores through its estimates instead of at random.",
 }
-RECOMMENDED = "adahedge"
+RECOMMENDED = "bayes-kelly"
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,7 @@ class Agent:
         """A market with the lanes `seeds[i]` on `tracks[i]`, and a policy that is ready to play it."""
         policy = self.policy(learning_rate=learning_rate, exploration=exploration)
         market = (
-            SideMarket(tracks, seeds)
-            if self.takes_advice
-            else BotMarket(tracks, seeds, policy.mixes, self.band)
+            SideMarket(tracks, seeds) if self.takes_advice else BotMarket(tracks, seeds, policy, self.band)
         )
         engine.start(market, policy)
         return market, policy

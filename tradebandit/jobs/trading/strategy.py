@@ -27,15 +27,15 @@ def read_strategy(name: str | Path, keys: list[str]) -> dict[str, Any]:
         if clean in settings:
             raise TradebanditError(f"{path} sets {clean} twice.")
         settings[clean] = value
-    for key in {"sources", "bots"} & settings.keys():
-        settings[key] = [_beside(path, str(item)) for item in several(settings[key])]
-    for key in {"interest", "agent"} & settings.keys():
+    for key in {"sources", "bots", "policy"} & settings.keys():
+        settings[key] = [_beside(path, key, str(item)) for item in several(settings[key])]
+    for key in {"interest", "agent", "data"} & settings.keys():
         if isinstance(settings[key], str):
-            settings[key] = _beside(path, settings[key])
+            settings[key] = _beside(path, key, settings[key])
     return settings
 
 
-def _beside(strategy: Path, text: str) -> str:
+def _beside(strategy: Path, key: str, text: str) -> str:
     file, parameters = split_file(text) or (text, "")
     neighbour = strategy.parent / file
-    return f"{neighbour}{parameters}" if neighbour.suffix and neighbour.is_file() else text
+    return f"{neighbour}{parameters}" if (neighbour.suffix or key == "data") and neighbour.exists() else text

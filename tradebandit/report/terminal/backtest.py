@@ -74,8 +74,9 @@ def _comparison(summary: dict[str, Any]) -> Table:
         bots = sorted(bots, key=lambda bot: -bot[1]["total_return"])[:MOST_BOTS]
     for name, figures in bots:
         add(name, figures, name)
-        if "unsupervised" in summary and figures != summary["unsupervised"]["bots"][name]:
-            add("  unsupervised", summary["unsupervised"]["bots"][name], style="dim")
+        plain = summary.get("unsupervised", summary)["bots"][name]
+        if plain["total_return"] != figures["total_return"]:
+            add("  unsupervised", plain, style="dim")
     return rows
 
 

@@ -17,7 +17,8 @@ MOST_SYMBOLS = 10
 def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
     yield Text.assemble(
         *span(summary["data"]),
-        f": {count(summary['cells'], 'cell')}, {count(summary['runs'], 'run')}, by median {summary['rank_by']}",
+        f": {count(summary['cells'], 'cell')}, {count(summary['runs'], 'run')}, "
+        f"by median {summary['rank_by']}",
     )
     yield from data_notes(summary["data"])
     yield from (note(f"Skipped {failure['source']}.") for failure in summary["failures"])

@@ -1,0 +1,106 @@
+import pandas as pd
+import pytest
+
+from tests.generated import random_bars
+from tradebandit import backtest, presets
+from tradebandit import indicators as ind
+from tradebandit.bots import advise, bot, choose_bots
+from tradebandit.errors import TradebanditError
+
+BARS = random_bars(1500)
+PEEKING = {
+    "shift": lambda b: b.close.shift(-1) > b.close,
+    "rare shift": lambda b: (b.close.shift(-1) > b.close * 1.04, b.close < b.open),
+    "far shift": lambda b: b.close.shift(-20) > b.close,
+    "centred": lambda b: b.close > b.close.rolling(11, center=True).mean(),
+    "z-score": lambda b: (b.close - b.close.mean()) / b.close.std() < -1,
+    "scaled": lambda b: b.close / b.close.max(),
+    "rank": lambda b: b.volume.rank(pct=True) > 0.98,
+    "backfill": lambda b: b.close < b.close.where(b.index.day == 15).bfill(),
+    "backfilled warm-up": lambda b: (b.close > (slow := ind.sma(b.close, 50).bfill()), b.close < slow),
+    "weekly": lambda b: (
+        b.close
+        < b.close.resample("W-MON", label="left", closed="left").last().reindex(b.index, method="ffill")
+    ),
+    "monthly": lambda b: b.close < b.close.groupby(b.index.to_period("M")).transform("mean"),
+}
+HONEST = {
+    "lagged": lambda b: b.close.shift(1) < b.close,
+    "expanding": lambda b: b.close / b.close.expanding().max(),
+    "smoothed": lambda b: (b.close.ewm(span=30).mean() / b.close).clip(0, 1),
+    "weekly": lambda b: b.close > b.close.resample("W").last().reindex(b.index, method="ffill"),
+    "calendar": lambda b: b.index.day_of_week < 3,
+    "needs rows": lambda b: b.close.rolling(40).mean().dropna() > b.close.iloc[39],
+    "constant": lambda b: 0.5,
+}
+
+
+@pytest.mark.parametrize("name", PEEKING)
+def test_a_peeking_bot_is_refused_with_its_name_and_a_date(name):
+    with pytest.raises(TradebanditError, match=rf"{name} looks ahead: its advice for 200\d-\d\d-\d\d"):
+        advise([bot(PEEKING[name], name=name)], BARS)
+
+
+def test_the_date_named_is_the_first_whose_advice_changes():
+    late = bot(lambda b: (b.close.shift(-1) > b.close) & (b.index >= "2003"))
+    first = BARS.index[late.positions(BARS)[0][0].argmax()]
+    with pytest.raises(TradebanditError, match=f"advice for {first:%Y-%m-%d} "):
+        advise([late], BARS)
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_bot_passes(name):
+    assert advise([bot(HONEST[name])], BARS).positions.any()
+
+
+@pytest.mark.parametrize(
+    ("name", "warmup"), [("breakout", 55), ("steady_risk", 60), ("weekly_momentum", 140)]
+)
+def test_the_worked_examples_pass_and_know_their_warm_up(name, warmup):
+    advice = advise(choose_bots([presets.FOLDER / f"{name}.py"]), BARS)
+    assert advice.warmup == warmup and advice.positions.std() > 0
+
+
+def test_a_bot_in_a_file_equals_the_built_in_one(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from tradebandit import indicators as ind\n"
+        "def gap(bars, fast, slow):\n"
+        "    return ind.sma(bars.close, fast) - ind.sma(bars.close, slow)\n"
+        "def advice(bars):\n"
+        "    print('chatter')\n"
+        "    bars['gap'] = gap(bars, 5, 20)\n"
+        "    return bars.gap > 0, bars.gap < 0\n"
+    )
+    bots = f"ma-cross,{tmp_path / 'mine.py'}"
+    found = cli("backtest", "sample:nasdaq", "--bots", bots, "--seeds", 2, "--json", "--no-report").json[
+        "bots"
+    ]
+    assert found["mine"] == found["ma-cross"]
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("def mine(bars):\n    x = 1\n    return bars['Closing'] > x\n", "mine.py, line 3: KeyError"),
+        ("\ndef mine(bars)\n    pass\n", "mine.py, line 2: SyntaxError"),
+        ("import no_such_module\n", "mine.py, line 1: ModuleNotFoundError"),
+        ("def mine(bars):\n    bars.close > 1\n", "must return"),
+        ("def mine(bars):\n    return bars.close\n", "keep it from -1 to 1"),
+        ("def mine(bars):\n    return bars.close, bars.open\n", "true or false"),
+        ("def mine(bars):\n    return bars.close.reset_index(drop=True) > 1\n", "other dates"),
+        ("x = 1\n", "no function"),
+    ],
+)
+def test_a_broken_bot_is_named_with_its_line(cli, tmp_path, code, cause):
+    (tmp_path / "mine.py").write_text(code)
+    outcome = cli("backtest", "sample:nasdaq", "--bots", tmp_path / "mine.py")
+    assert outcome.code == 1 and cause in outcome.err and "mine.py" in outcome.err
+
+
+def test_a_fractional_target_is_held_as_such_and_shorts_need_the_flag():
+    def half_short(bars):
+        return pd.Series(-0.5, bars.index)
+
+    flags = {"bots": [half_short], "agent": "adahedge", "report": False}
+    assert backtest(BARS[:200], **flags)["bots"]["half_short"]["exposure"] == 0
+    assert backtest(BARS[:200], short=True, **flags).rounds.position.eq(-0.5).all()

@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.generated import random_bars
+from tests.trading import account, symbol_of
+from tradebandit.jobs.backtest.second_opinion import to_vectorbt
+from tradebandit.jobs.trading.agents import Agent
+from tradebandit.jobs.trading.playing import Runs, play_runs
+from tradebandit.markets.trading import ledger
+from tradebandit.markets.trading.accounts import Accounts
+
+
+def statement(*arguments, **costs):
+    return account(*arguments, **costs).statement(1000.0)
+
+
+def test_a_signal_fills_at_the_next_open():
+    assert statement([100, 121], [1], opens=[100, 110]).equity.tolist() == pytest.approx([1000, 1100])
+
+
+def test_a_decision_on_the_last_bar_stays_pending():
+    assert len(statement([100, 121], [0, 1]).fills) == 0
+
+
+def test_a_reversal_fills_whole():
+    cash, shares, _, _ = ledger.fill(0.0, 10.0, -1.0, 80.0, (0.0, 0.0))
+    assert (cash, shares) == (1600, -10)
+    assert statement([100, 80, 80], [1, -1]).equity[-1] == 800
+
+
+def test_both_legs_of_a_reversal_pay_the_fee():
+    assert ledger.fill(0.0, 10.0, -1.0, 100.0, (0.001, 0.0))[3] == pytest.approx(2.00)
+
+
+def test_fees_leave_cash():
+    done = statement([100, 100, 100], [1, 0], fee=0.01)
+    assert done.fills[0, ledger.TRADED] == pytest.approx(9.90099, abs=5e-6)
+    assert done.equity[-1] == pytest.approx(980.198, abs=5e-4)
+
+
+def test_an_exit_needs_no_cash():
+    assert ledger.fill(0.0, 10.0, 0.0, 100.0, (0.01, 0.0))[:2] == (990, 0)
+
+
+def test_slippage_is_always_against_us():
+    assert statement([100, 100, 100], [1, 0], slippage=0.01).fills[:, ledger.PRICE].tolist() == [101, 99]
+
+
+def test_a_short_is_not_negated_returns():
+    assert statement([100, 100, 50, 100], [-1, -1, -1]).equity[1:].tolist() == [1000, 1500, 1000]
+
+
+def test_a_ruined_account_stays_ruined():
+    assert statement([100, 150, 210, 100, 50], [-1, -1, 1, -1]).equity.tolist() == [1000, 500, 0, 0, 0]
+
+
+def test_a_short_pays_the_dividend():
+    closes = np.array([100, 100, 99.0])
+    adjusted = closes * [0.99, 0.99, 1]
+    assert statement(adjusted, [-1]).equity[-1] == pytest.approx(1000)
+
+
+def test_borrow_fees_run_by_calendar_days():
+    # Short 10 at 100 on day 1, then three days at 3.65% a year: 1,000 × 0.0001 × 3.
+    done = statement([100, 100, 100], [-1], days=[0, 1, 4], borrow=0.0365)
+    assert done.equity.tolist() == pytest.approx([1000, 1000, 999.7])
+
+
+def test_cash_earns_the_rate_that_was_known_at_the_close_before():
+    done = statement([100, 100, 100], [0], days=[0, 1, 4], interest=np.array([0.0365, 0.073, 9.0]))
+    assert done.equity.tolist() == pytest.approx([1000, 1000.1, 1000.1 * 1.0006])
+
+
+def test_a_ruined_shadow_account_takes_a_finite_loss_and_starts_again():
+    track = account([100, 250, 125, 125], [0, 0, 0, 0]).track
+    losses = ledger.shadow_losses(
+        track.quotes.table, (0.0, 0.0), track.decisions, -np.ones((1, 4)), np.zeros((2, 1))
+    )
+    assert losses[:2, 0].tolist() == pytest.approx([ledger.RUIN_LOSS, -np.log(1.5)])
+
+
+@pytest.mark.parametrize("choices", [[0, 1], [-1, 1], [-1, -0.4, 0, 0.3, 0.999, 1], np.linspace(0, 1, 41)])
+def test_equity_agrees_with_vectorbt_on_random_positions(choices):
+    for seed in range(3):
+        track = symbol_of(random_bars(500, seed), spacing=3, fee_bps=20, slippage_bps=7, borrow_bps=0).track()
+        ours = Accounts.holding(
+            track, np.random.default_rng(seed).choice(choices, (1, track.rounds)).astype(float)
+        )
+        theirs = to_vectorbt([ours], ["x"], 5000.0)
+        assert ours.statement(5000.0).equity == pytest.approx(theirs.value().to_numpy(), rel=1e-9)
+        assert ours.summaries()[0, ledger.WORST_FALL] - 1 == pytest.approx(theirs.max_drawdown())
+        assert ours.summaries()[0, ledger.FEES] * 5000 == pytest.approx(theirs.orders.fees.sum())
+
+
+@given(st.integers(0, 99), st.integers(1, 30), st.integers(0, 60), st.sampled_from([0, 4]))
+def test_shared_walks_equal_each_lanes_own(seed, spacing, learning, interest):
+    bars = random_bars(260, seed)
+    flags = {"start": bars.index[40 + learning], "learn_from": bars.index[0], "interest": interest}
+    track = symbol_of(bars, spacing=spacing, slippage_bps=3, **flags).track()
+    shared = play_runs(Agent("exp4"), [Runs(track, np.arange(12), 0.2, 0.3)])[0].accounts
+    own = Accounts.holding(track, shared.positions())
+    assert shared.summaries() == pytest.approx(own.summaries(), rel=1e-9, abs=1e-12)
+    for ours, theirs in zip(*(a.summed_returns(np.array([0, 5, 12])) for a in (shared, own)), strict=True):
+        assert ours == pytest.approx(theirs, abs=1e-12)
