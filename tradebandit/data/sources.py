@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
+import pyarrow as pa
 
 from tradebandit.data.files import frame_table, read_table
 from tradebandit.data.options import DEFAULTS, ReadOptions
@@ -66,6 +67,7 @@ def _load(source: Source, fetcher: Fetcher) -> Prices:
     if isinstance(source, Path) or _LIKE_A_PATH.search(text) or (path.exists() and not path.is_dir()):
         name = re.sub(r"\.(csv|tsv|txt)$", "", path.stem)
         prices = read_prices(read_table(path, options), name, options, end)
+        pa.default_memory_pool().release_unused()  # Else Arrow keeps about the file's size for itself.
         return replace(prices, source=str(path.absolute()), kind="file")
     if not SYMBOL.fullmatch(text.upper()):
         raise TradebanditError(
