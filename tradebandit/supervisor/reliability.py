@@ -119,12 +119,12 @@ class Rule:
 
     method: str = DEFAULT_METHOD
     alpha: float | None = None
-    """None leaves the prediction uncorrected; the reliability is then that of the longest memory."""
+    """None leaves the prediction uncorrected; the reliability is then that of the middle memory."""
     threshold: float = 0.0
 
     def judge(self, predictions: Floats, opened: Ints, pairs: Pairs) -> Verdicts:
         """Each trade is judged by the pairs that had closed when it opened."""
-        alpha = alphas(self.method)[0] if self.alpha is None else self.alpha
+        alpha = alphas(self.method)[len(NEWEST_WEIGHTS) // 2] if self.alpha is None else self.alpha
         known = np.searchsorted(pairs.closed, opened, "right")
         lines = METHODS[self.method](pairs.predictions, pairs.results, alpha)
         corrected = lines.slope[known] * predictions + lines.intercept[known]

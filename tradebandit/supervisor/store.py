@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -114,14 +115,13 @@ def _stored(name: str, document: dict[str, Any]) -> Stored:
     network.predict(np.zeros((1, len(features) + 1)))  # fails unless the shapes fit together
     predictions, results = _array([model["past_predictions"], model["past_results"]])
     robot, sides = Robot(**document["robot"]), tuple(document["sides"])
-    alpha, until = rule["alpha"], pd.Timestamp(document["trained_until"])
+    alpha, until = rule["alpha"], pd.Timestamp(datetime.fromisoformat(document["trained_until"]))
     if not (
         rule["method"] in METHODS
         and (alpha is None or 0 < alpha < 1)
         and sides in ((1,), (-1,), (1, -1))
         and isinstance(robot.bot or robot.trades, str)
         and isinstance(robot.settings, dict)
-        and pd.notna(until)
     ):
         raise ValueError("a value is out of range")
     threshold = -np.inf if rule["threshold"] is None else float(_array(rule["threshold"]))

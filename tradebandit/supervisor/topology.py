@@ -78,9 +78,9 @@ class Search:
 
     @property
     def p_values(self) -> list[float]:
-        """Of a paired, one-sided t-test that each candidate is worse than the best. The best has 1."""
+        """That each candidate is worse than the best. The best has 1."""
         best = min(self.candidates, key=lambda candidate: candidate.errors.mean())
-        return [_worse(candidate.errors, best.errors) for candidate in self.candidates]
+        return [p_worse(candidate.errors, best.errors) for candidate in self.candidates]
 
     @property
     def chosen(self) -> Candidate:
@@ -89,7 +89,8 @@ class Search:
         return min(good, key=lambda candidate: candidate.weights)
 
 
-def _worse(errors: Floats, best: Floats) -> float:
+def p_worse(errors: Floats, best: Floats) -> float:
+    """The p-value of a paired, one-sided t-test that `errors` are larger."""
     excess, noise = errors - best, CONSTANT * best.mean() + CONSTANT**2
     if excess.std() <= noise:
         return float(excess.mean() <= noise)

@@ -73,6 +73,7 @@ def test_a_file_of_trades_is_joined_to_the_bar_before_each_entry():
     mean = written["Profit"].head(result["training_trades"]).mean()
     assert result["test"]["mean_error"] == pytest.approx(np.sqrt(((tested["result"] - mean) ** 2).mean()))
     assert result["test"]["error"] < 0.4 * result["test"]["mean_error"]  # a bar off would leave 0.8
+    assert "52 unseen trades better than" in result["sentence"]
     assert result["with"]["profit"] == pytest.approx(tested["result"][tested["allowed"]].sum())
     assert result.run.table("profit.csv")["without"].iloc[-1] == pytest.approx(tested["result"].sum())
     assert result.run.table("epochs.csv")["validation_error"].diff().iloc[1] < 0
@@ -120,6 +121,8 @@ def test_stats_cover_the_period_asked_for(stored, cli):
     assert some["open"] == 1
     assert "0 trades" in cli(*command, "--start", "2030").out
     assert "was trained until" in cli(*command, "--end", "1961").err
+    assert "was trained until" in cli("supervise", "run", "--as-of", "1961-06-01").err
+    assert "trades begin on 1960-01-04" in cli(*command, "--end", "1950").err
 
 
 def test_run_writes_while_another_program_reads(stored, cli, database, home):
@@ -163,6 +166,7 @@ def test_a_broken_or_deleted_network_loses_its_verdict_and_stops_no_other(stored
         ({"features": ["rsi:14"]}, "damaged"),
         ({"model": []}, "damaged"),
         ({"sides": [3]}, "damaged"),
+        ({"trained_until": "01/08/1962"}, "damaged"),
     ],
 )
 def test_a_file_that_cannot_be_trusted_is_refused(stored, change, message):

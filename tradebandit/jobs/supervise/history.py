@@ -54,6 +54,9 @@ class History:
 
 def observe(robot: Robot, features: tuple[str, ...], source: Any = None, **flags: Any) -> History:
     """`source` and `flags` stand in for the robot's own."""
+    start, end = robot.settings.get("start"), flags.get("end")
+    if start and end and pd.Timestamp(start) > last_instant(end):
+        raise TradebanditError(f"The robot's trades begin on {start}, after {stamp(end)}. Give a later date.")
     settings = Settings.of(robot.settings | {key: value for key, value in flags.items() if value is not None})
     if source is None and not robot.source:
         raise TradebanditError("The network was trained on a DataFrame, so it needs prices: pass source=.")

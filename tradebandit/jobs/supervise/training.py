@@ -158,6 +158,19 @@ def _constant_features(training: Cases, names: tuple[str, ...], chosen: bool) ->
     return [f"{problem} The network does without."]
 
 
+def _final_test(closed: pd.DataFrame, mean: float) -> tuple[dict[str, Any], str]:
+    """The figures, and what they say."""
+    from tradebandit.supervisor.topology import SIGNIFICANCE, p_worse
+
+    own, plainest = (((closed["result"] - guess) ** 2).to_numpy() for guess in (closed["prediction"], mean))
+    error, mean_error, p_value = np.sqrt(own.mean()), np.sqrt(plainest.mean()), p_worse(plainest, own)
+    how = "better" if p_value < SIGNIFICANCE else "not clearly better" if error < mean_error else "no better"
+    return (
+        {"trades": len(closed), "error": error, "mean_error": mean_error, "p_value": p_value},
+        f"predicted {count(len(closed), 'unseen trade')} {how} than the past mean did",
+    )
+
+
 def _save(
     stored: store.Stored,
     found: "Study",
@@ -178,22 +191,15 @@ def _save(
         }
         for one, p_value in zip(search.candidates, search.p_values, strict=True)
     ]
-    error, baseline = (
-        np.sqrt(((closed["result"] - guess) ** 2).mean())
-        for guess in (closed["prediction"], training.results.mean())
-    )
+    test, words = _final_test(closed, training.results.mean())
     summary, saved = tables.account(stored, tested)
     summary |= {
-        "sentence": (
-            f"{stored.name} predicted {count(len(closed), 'unseen trade')} "
-            f"{'better' if error < baseline else 'no better'} than their past mean does "
-            f"(error {error / baseline - 1:+.1%}); {tables.comparison(summary)}."
-        ),
+        "sentence": f"{stored.name} {words}; {tables.comparison(summary)}.",
         "network_file": store.path_of(stored.name),
         "training_trades": len(training),
         "components": stored.model.network.transform.components.shape[1],
         "topologies": topologies,
-        "test": {"trades": len(closed), "error": error, "mean_error": baseline},
+        "test": test,
         "notes": notes,
     }
     curves = pd.DataFrame(np.sqrt(found.curves), columns=["training_error", "validation_error"])

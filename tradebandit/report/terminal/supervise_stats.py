@@ -15,7 +15,7 @@ MOST_TRADES = 40
 def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
     unit, trades = summary["unit"], summary["trades"]
     yield from heading(summary, f"{count(len(trades), 'trade')} from {summary['start']} to {summary['end']}")
-    rows = table("Entry", "Exit", "Side", "Predicted", "Reliability", "Corrected", "", "Result")
+    rows = table("Entry", "Exit", "Side", "Predicted", "Reliab.", "Corrected", "", "Result")
     for trade in trades[-MOST_TRADES:]:
         rows.add_row(
             trade["entry"] or "next open",
