@@ -1,4 +1,4 @@
-"""How often the verdict claims an edge, where there is none and where there is: python benchmarks/calibration.py"""
+"""How often the verdict claims an edge, rightly and wrongly: python benchmarks/calibration.py"""
 
 import numpy as np
 import synthetic

@@ -1,4 +1,4 @@
-"""The four kinds of market on which agents are judged. Together they keep "just hold" from passing as learning."""
+"""The markets on which agents are judged. Together they keep "just hold" from passing as learning."""
 
 import numpy as np
 import pandas as pd

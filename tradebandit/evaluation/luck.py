@@ -64,7 +64,7 @@ def shape_of(powers: Floats, count: int) -> tuple[float, float]:
         return skew, (m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4) / variance**2
 
 
-def rankable_sharpe(total: Floats, squares: Floats, count: Floats | int) -> Floats:
+def rankable_sharpe(total: Floats, squares: Floats, count: Floats | Ints | int) -> Floats:
     """An undefined ratio ranks last."""
     ratio = sharpe(total, squares, count)
     return np.where(np.isnan(ratio), -np.inf, ratio)

@@ -64,9 +64,10 @@ class Options:
             "window": lambda _, value: Spacing.parse(value),
             "rank_by": lambda name, value: values.text(name, value).lower().replace("-", "_"),
         }
-        options = cls(
-            **{key: checks.get(key, values.switch)(key, given.pop(key)) for key in OWN if key in given}
-        )
+        own: dict[str, Any] = {
+            key: checks.get(key, values.switch)(key, given.pop(key)) for key in OWN if key in given
+        }
+        options = cls(**own)
         if options.rank_by not in METRICS:
             raise unknown("metric", options.rank_by, METRICS)
         if options.window and not options.walk_forward:

@@ -107,7 +107,8 @@ class Plan:
     def tasks(self, cells: Sequence[int]) -> Iterator[Task]:
         """Tasks for those cells, made only as they are needed."""
         for name, of_agent in groupby(cells, key=lambda cell: self.cells[cell].agent):
-            agent, slabs, fullness = self.grid.agents[name], [], 0.0
+            agent, fullness = self.grid.agents[name], 0.0
+            slabs: list[Slab] = []
             for (symbol, _, spacing), same in self._slab_groups(list(of_agent)):
                 tracks, lanes = self.tracks(symbol, spacing), self._lanes(name, spacing)
                 refuse_huge_record(agent, lanes, tracks[0].rounds)

@@ -79,7 +79,7 @@ def walk_forward(plan: Plan, symbol: Symbol, rows: np.ndarray, best: int) -> Wal
 
 def _replay(plan: Plan, cells: list[int]) -> dict[int, list[Accounts]]:
     """Each cell's accounts, by start day."""
-    replayed = {}
+    replayed: dict[int, list[Accounts]] = {}
     for name, agent in plan.grid.agents.items():
         runs = {cell: plan.slab([cell]).runs() for cell in cells if plan.cells[cell].agent == name}
         played = iter(play_runs(agent, [some for by_day in runs.values() for some in by_day]))
