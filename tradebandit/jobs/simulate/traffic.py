@@ -141,7 +141,7 @@ class Traffic(Scenario):
         return _TrafficRecorder(market, policy, seeds, rounds, self._learning(market))
 
     def notes(self) -> list[str]:
-        notes = [f"Loss is demand × travel time, averaged over {len(self.drivers.demand):,} drivers."]
+        notes = [f"Loss is demand × travel time, averaged over the drivers ({len(self.drivers.demand):,})."]
         if self.generated:
             notes.append(
                 f"This is a generated town, not real data. Networks for --data are at {PUBLISHED_AT}."
