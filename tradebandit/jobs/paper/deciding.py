@@ -66,8 +66,8 @@ def decide(account: Account, track: Track, learner: Learner | None) -> tuple[pd.
     arrays = {path: array.copy() for path, array in learnt(policy).items()}
     engine.play(market, policy, market.rounds[-1:], log)  # has no reward yet, so what it teaches is dropped
     rounds = log.table(account.bots)
-    *before, position = track.start.held, *rounds["position"].tolist()
-    opening = track.closing(before[-1])
+    held, position = [track.start.held, *rounds["position"].tolist()][-2:]
+    opening = track.closing(held)
 
     def packed(prefix: str) -> list[str]:
         return [json.dumps(row) for row in rounds[[prefix + bot for bot in account.bots]].to_numpy().tolist()]

@@ -75,7 +75,7 @@ class Journal:
 
     def latest_decision(self, symbol: str) -> sqlite3.Row:
         cursor = self._connection.cursor()
-        cursor.row_factory = sqlite3.Row  # type: ignore[assignment]
+        cursor.row_factory = sqlite3.Row
         query = "SELECT * FROM decisions WHERE symbol = ? ORDER BY date DESC LIMIT 1"
         return cursor.execute(query, [symbol]).fetchone()
 

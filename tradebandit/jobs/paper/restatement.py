@@ -64,8 +64,12 @@ def compare(symbol: str, standing: Standing, times: Ints, closes: Floats, accept
             return Restatement(1.0, factor, int(times[step - 1]), note)
         return Restatement(note=_revised(symbol, times[np.abs(ratios - 1) > 1e-4]))
     factor = float(np.median(ratios))
+    # Where the oldest bar and the two newest were rescaled alike, whatever differs between them was revised.
+    alike = np.abs(ratios / ratios[-1] - 1) < 1e-4
+    if framed := len(ratios) > 2 and alike[0] and alike[-2] and np.abs(ratios[-1] - 1) > 1e-3:
+        factor = float(np.median(ratios[alike]))
     agreeing = _agree(ratios, factor)
-    if abs(factor - 1) > NOISE and agreeing.mean() > 0.5:
+    if abs(factor - 1) > NOISE and (framed or agreeing.mean() > 0.5):
         return Restatement(factor, note=_revised(symbol, times[~agreeing]))
     if np.median(np.abs(ratios - 1)) < CORRECTION:
         return Restatement(note=_revised(symbol, times[changed]))

@@ -45,7 +45,7 @@ def real_shares(prices: Prices, first: int, expected: float | None) -> tuple[Flo
         scale = stated[0]
     scales = np.full(len(index), scale)
     unexplained = np.abs(stated[:-1] / stated[1:] / splits[1:] - 1) > ROUNDING
-    for bar in np.flatnonzero((splits[1:] != 1) | (dividends[1:] != 0) | unexplained) + 1:
+    for bar in (np.flatnonzero((splits[1:] != 1) | (dividends[1:] != 0) | unexplained) + 1).tolist():
         if splits[bar] != 1:
             events.append(Event(bar, "split", splits[bar], splits[bar]))
             scale /= splits[bar]
