@@ -33,3 +33,9 @@ def test_presets_are_copied_without_overwriting(cli, tmp_path):
     (tmp_path / "thesis.toml").write_text("mine")
     assert "Kept" in cli("presets", tmp_path).out
     assert (tmp_path / "thesis.toml").read_text() == "mine" and (tmp_path / "breakout.py").is_file()
+
+
+def test_a_table_that_was_joined_to_an_empty_one_is_written_cleanly(tmp_path):
+    table = pd.DataFrame({"side": ["buy", "sell"], "shares": [1.5, 2.5]})
+    write_csv(pd.concat([table[:0], table]), tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_bytes() == b"side,shares\nbuy,1.5\nsell,2.5\n"

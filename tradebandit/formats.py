@@ -59,7 +59,8 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     with path.open("wb") as file:
         file.write(pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\n").encode())
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
-        pyarrow.csv.write_csv(pa.table(columns, names=names), file, options)
+        # In one chunk, because Arrow writes rubbish for a text column whose first chunk is empty.
+        pyarrow.csv.write_csv(pa.table(columns, names=names).combine_chunks(), file, options)
 
 
 def read_csv(path: Path) -> pd.DataFrame:

@@ -16,8 +16,8 @@ EVERY_AGENT = [*AGENTS, "ucb1", "thompson", "hedge", "exp3"]
 
 def decisions(bars, agent, **flags):
     symbol = symbol_of(bars, **flags)
-    played = play_runs(Agent(agent), [Runs(symbol.track(), np.array([3]), 0.2, 0.05, logged=True)])[0]
-    return played.log.table(symbol.bots), played.accounts.statement(1.0).equity
+    played = play_runs(Agent(agent), [Runs(symbol.track(), np.array([3]), 0.2, 0.05, symbol.bots)])[0]
+    return played.rounds, played.accounts.statement(1.0).equity
 
 
 @pytest.mark.parametrize("agent", EVERY_AGENT)

@@ -102,5 +102,8 @@ def test_shared_walks_equal_each_lanes_own(seed, spacing, learning, interest):
     shared = play_runs(Agent("exp4"), [Runs(track, np.arange(12), 0.2, 0.3)])[0].accounts
     own = Accounts.holding(track, shared.positions())
     assert shared.summaries() == pytest.approx(own.summaries(), rel=1e-9, abs=1e-12)
+    assert shared.growth() == pytest.approx(own.growth(), rel=1e-12)
+    for marks in (None, np.array([0, 0, 3, 3, 50])):
+        assert shared.equity(marks) == pytest.approx(own.equity(marks), rel=1e-12)
     for ours, theirs in zip(*(a.summed_returns(np.array([0, 5, 12])) for a in (shared, own)), strict=True):
         assert ours == pytest.approx(theirs, abs=1e-12)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tradebandit.console import progress
 from tradebandit.engine import Floats
@@ -12,7 +13,7 @@ from tradebandit.evaluation.metrics import METRICS, Period, measure, named, name
 from tradebandit.jobs.backtest.basket import Basket
 from tradebandit.jobs.trading import baselines
 from tradebandit.jobs.trading.agents import Agent
-from tradebandit.jobs.trading.playing import Log, Runs, play_runs, refuse_huge_record, spread_over
+from tradebandit.jobs.trading.playing import Runs, play_runs, refuse_huge_record, spread_over
 from tradebandit.jobs.trading.symbols import Symbol
 from tradebandit.markets.trading.accounts import Accounts
 from tradebandit.markets.trading.ledger import GROWTH
@@ -40,7 +41,7 @@ class Row:
 class AgentRows:
     agent: Agent
     chosen: Row
-    logs: list[Log]
+    rounds: list[pd.DataFrame]
     seeds: Row
     start_days: Floats
     """(symbols, runs): the growth of runs that are spread over the start days."""
@@ -108,11 +109,10 @@ class Comparison:
         settings = self.settings
         seeds = settings.seeds if agent.draws else 1
         rates = settings.learning_rate, settings.exploration
+        chosen_first = np.append(settings.seed, np.arange(seeds if agent.draws else 0))
         runs = []
         for days in self.tracks:
-            runs.append(
-                Runs(days[0], np.append(settings.seed, np.arange(seeds * agent.draws)), *rates, logged=True)
-            )
+            runs.append(Runs(days[0], chosen_first, *rates, self.symbols[0].bots))
             runs += [
                 Runs(day, some, *rates) for day, some in zip(days, spread_over(days, seeds), strict=True)
             ][1:]
@@ -132,4 +132,4 @@ class Comparison:
             ])
             for part, summaries in enumerate(every.of_parts)
         ]  # fmt: skip
-        return AgentRows(agent, chosen, [one.log for one in firsts if one.log], every, np.array(start_days))
+        return AgentRows(agent, chosen, [one.rounds for one in firsts], every, np.array(start_days))

@@ -17,16 +17,15 @@ from tradebandit.jobs.trading import values
 from tradebandit.jobs.trading.agents import Agent
 from tradebandit.jobs.trading.settings import Settings, gather
 from tradebandit.jobs.trading.symbols import Symbol, basket_notes, form_basket, load_symbols
+from tradebandit.markets.trading.accounts import Accounts
 
 
 class Backtest(Result):
     """A finished backtest. `rounds`, `equity` and `trades` are those of the chosen seed."""
 
-    def __init__(self, run: runs.SavedRun, report: bool, comparison: Comparison) -> None:
+    def __init__(self, run: runs.SavedRun, parts: list[Accounts], report: bool) -> None:
         super().__init__(run, report)
-        self._parts = comparison.agents[0].chosen.parts
-        self._names = [symbol.name for symbol in comparison.symbols]
-        self._cash = comparison.settings.cash
+        self._parts = parts
 
     @property
     def rounds(self) -> pd.DataFrame:
@@ -42,7 +41,8 @@ class Backtest(Result):
 
     def to_vectorbt(self) -> Any:
         """The chosen run as a `vectorbt.Portfolio`, which knows neither interest nor borrow fees."""
-        return second_opinion.to_vectorbt(self._parts, self._names, self._cash)
+        names = [part["symbol"] for part in self["data"]]
+        return second_opinion.to_vectorbt(self._parts, names, self["settings"]["cash"])
 
 
 def backtest(
@@ -70,7 +70,14 @@ def backtest(
     if verify:
         import_extra("vectorbt", "vectorbt")
     check_workspace(report)
-    symbols = _basket(chosen, settings, agents)
+    return Backtest(*_play_and_save(_basket(chosen, settings, agents), agents, verify), report)
+
+
+def _play_and_save(
+    symbols: list[Symbol], agents: list[Agent], verify: bool
+) -> tuple[runs.SavedRun, list[Accounts]]:
+    """The saved run, and the chosen seed's accounts. The rest is freed before the report reads it again."""
+    settings = symbols[0].settings
     tracks = [[symbol.track(start_day=day) for day in symbol.spacing.start_days] for symbol in symbols]
     comparison = Comparison(symbols, tracks, agents)
     extras: dict[str, Any] = {}
@@ -90,7 +97,7 @@ def backtest(
     run = runs.save_run(
         "backtest", " ".join(names), flat, _summary(comparison, flat, tables) | extras, tables
     )
-    return Backtest(run, report, comparison)
+    return run, comparison.agents[0].chosen.parts
 
 
 def _basket(sources: list[Any], settings: Settings, agents: list[Agent]) -> list[Symbol]:

@@ -30,7 +30,7 @@ def backtest_tables(comparison: Comparison) -> dict[str, pd.DataFrame]:
     marks = np.unique(np.linspace(0, len(basket.times) - 1, BAND_POINTS).astype(np.int64))
     band = spread(basket.equity([part[:BAND_RUNS] for part in agent.seeds.parts], marks).T) * cash
     tables = {
-        "rounds.csv": _by_symbol(names, [log.table(symbols[0].bots) for log in agent.logs]),
+        "rounds.csv": _by_symbol(names, agent.rounds),
         "equity.csv": pd.DataFrame(
             {"date": basket.times, "equity": basket.equity(agent.chosen.parts)[0] * cash}
         ),

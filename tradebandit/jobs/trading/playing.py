@@ -32,20 +32,20 @@ class Runs:
     seeds: Ints
     learning_rate: PerLane
     exploration: PerLane
-    logged: bool = False
-    """Whether to keep the reasons behind the first lane's decisions."""
+    logged_bots: tuple[str, ...] = ()
+    """The bots' names, to keep the reasons behind the first lane's decisions."""
 
     def __getitem__(self, lanes: slice) -> "Runs":
         rate, exploration = (
             np.broadcast_to(rate, len(self.seeds))[lanes] for rate in (self.learning_rate, self.exploration)
         )
-        return Runs(self.track, self.seeds[lanes], rate, exploration, self.logged and not lanes.start)
+        return Runs(self.track, self.seeds[lanes], rate, exploration, () if lanes.start else self.logged_bots)
 
 
 @dataclass(frozen=True)
 class Played:
     accounts: Accounts
-    log: "Log | None" = None
+    rounds: pd.DataFrame | None = None
 
 
 class Log:
@@ -144,7 +144,7 @@ def _play_batch(
         per_lane("learning_rate"),
         per_lane("exploration"),
     )
-    logs = {track: Log(market, policy, track) for track, some in enumerate(runs) if some.logged}
+    logs = {track: Log(market, policy, track) for track, some in enumerate(runs) if some.logged_bots}
 
     def watch(context: Context, choice: Choice, feedback: Feedback) -> None:
         for log in logs.values():
@@ -156,6 +156,7 @@ def _play_batch(
         engine.play(market, policy, rounds, watch if logs else None)
         if advance:
             advance(work * len(rounds) / len(market.rounds))
+    tables = {track: log.table(runs[track].logged_bots) for track, log in logs.items()}
     return [
-        (index, Played(market.accounts(track), logs.get(track))) for track, (index, _) in enumerate(batch)
+        (index, Played(market.accounts(track), tables.get(track))) for track, (index, _) in enumerate(batch)
     ]

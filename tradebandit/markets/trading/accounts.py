@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tradebandit.engine import Floats, Ints, kernel
+from tradebandit.engine import Floats, Ints
 from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.ledger import BLOCK, FIELDS, REWARD
+from tradebandit.markets.trading.ledger import FIELDS, REWARD
 from tradebandit.markets.trading.track import Track
 
 CHUNK = 2_000_000
@@ -94,66 +94,7 @@ class Accounts:
         return ledger.walk_lanes(quotes.table, quotes.costs, self.track.traded, positions, marks, summaries)
 
 
-class SideAccounts(Accounts):
-    """Lanes that are always long or out. `record` packs `BLOCK` rounds to a byte, (blocks, lanes).
-
-    Where out means cash, every lane makes one of four moves in a round, so the lanes share four walks.
-    """
-
-    def positions(self) -> Floats:
-        track = self.track
-        return _unpack(np.ascontiguousarray(self.record.T), track.learning, track.rounds, float(track.out))
-
-    def summaries(self) -> Floats:
-        if self.track.out:
-            return super().summaries()
-        return ledger.join_moves(self.track.moves[0], self.track.learning, np.ascontiguousarray(self.record))
-
-    def summed_returns(self, edges: Ints) -> tuple[Floats, Floats]:
-        track = self.track
-        if track.out:
-            return super().summed_returns(edges)
-        sides = np.ascontiguousarray(self.record)
-        return _sum_moves(sides, edges, track.learning, track.traded - track.traded[0], track.moves[1])
-
-
 def per_bar_returns(equity: Floats) -> Floats:
     """Simple returns along the last axis. A ruined account's are 0."""
     before = equity[..., :-1]
     return np.divide(equity[..., 1:], before, out=np.ones_like(before), where=before > 0) - 1
-
-
-@kernel
-def _unpack(sides: Ints, first: int, rounds: int, out: float) -> Floats:
-    positions = np.empty((len(sides), rounds - first))
-    for lane in range(len(sides)):
-        for round in range(first, rounds):
-            long = (sides[lane, round // BLOCK] >> (round % BLOCK + 1)) & 1
-            positions[lane, round - first] = out + long * (1 - out)
-    return positions
-
-
-@kernel
-def _sum_moves(sides: Ints, edges: Ints, skipped: int, starts: Ints, moves: Floats) -> tuple[Floats, Floats]:
-    returns = np.zeros((len(edges) - 1, len(moves) - 1))
-    positions = np.zeros(len(edges) - 1)
-    for run in range(len(edges) - 1):
-        lanes = edges[run + 1] - edges[run]
-        held = 0
-        for round in range(len(starts)):
-            block, step = divmod(round + skipped, BLOCK)
-            codes = sides[block, edges[run] : edges[run + 1]]
-            now, both = np.uint8(2 << step), np.uint8(3 << step)
-            long = kept = np.int32(0)
-            for lane in range(len(codes)):
-                long = np.int32(long + np.int32(codes[lane] & now == now))
-                kept = np.int32(kept + np.int32(codes[lane] & both == both))
-            kept = np.int32(kept if round else 0)
-            sold, bought = held - kept, long - kept
-            end = starts[round + 1] if round + 1 < len(starts) else len(moves) - 1
-            for bar in range(starts[round] + 1, end + 1):
-                away = (lanes - long - sold) * moves[bar, 0] + sold * moves[bar, 1]
-                returns[run, bar - 1] = away + bought * moves[bar, 2] + kept * moves[bar, 3]
-            positions[run] += long * (end - starts[round])
-            held = int(long)
-    return returns, positions

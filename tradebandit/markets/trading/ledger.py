@@ -191,11 +191,11 @@ def walk_lanes(
 def walk_moves(table: Floats, costs: tuple[float, float], decisions: Ints) -> tuple[Floats, Floats]:
     """Walk the four things that a long-or-cash account can do in a round: stay out, sell, buy, stay in.
 
-    Returns their summaries, (rounds, 4, fields), and their returns on each bar, (bars, 4).
+    Returns their summaries, (rounds, 4, fields), and their growth within the round so far, (bars, 4).
     """
     rounds, first = len(decisions), decisions[0]
     summaries = _empty_summaries(4 * rounds).reshape((rounds, 4, FIELDS))
-    returns = np.zeros((len(table) - first, 4))
+    growth = np.ones((len(table) - first, 4))
     equity, fills, side = np.empty(len(table) - first), np.empty((1, 3)), np.empty(1)
     interest = table[:, INTEREST].copy()
     for round in range(rounds):
@@ -210,8 +210,8 @@ def walk_moves(table: Floats, costs: tuple[float, float], decisions: Ints) -> tu
             summarise(path, accrued, summary)
             summary[FEES], summary[TRADES], summary[INVESTED] = tally
             for step in range(1, len(path)):
-                returns[bar - first + step, move] = path[step] / path[step - 1] - 1
-    return summaries, returns
+                growth[bar - first + step, move] = path[step]
+    return summaries, growth
 
 
 @kernel

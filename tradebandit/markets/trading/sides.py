@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, kernel
-from tradebandit.markets.trading.accounts import Accounts, SideAccounts
+from tradebandit.markets.trading.accounts import Accounts
 from tradebandit.markets.trading.ledger import BLOCK
 from tradebandit.markets.trading.market import TradingMarket
+from tradebandit.markets.trading.side_accounts import LongOrCashAccounts, SideAccounts
 from tradebandit.markets.trading.track import Track
 
 
@@ -36,7 +37,8 @@ class SideMarket(TradingMarket):
 
     def accounts(self, track: int) -> Accounts:
         blocks = -(-self.tracks[track].rounds // BLOCK)
-        return SideAccounts(self.tracks[track], self._record[:blocks, self.lanes_of(track)])
+        kind = SideAccounts if self.tracks[track].out else LongOrCashAccounts
+        return kind(self.tracks[track], self._record[:blocks, self.lanes_of(track)])
 
     def weights(self, policy: Any, choice: Choice) -> Floats:
         return policy.weights

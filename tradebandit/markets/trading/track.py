@@ -84,7 +84,7 @@ class Track:
         away, long = self.rewards[self.learning :].T
         return share * long + (1 - share) * away
 
-    @cached_property
+    @property
     def shadowed(self) -> Floats:
         """(bots, rounds): each bot's position in its own shadow account, which runs through every round."""
         return follow(self.advice, self.start.bots[0].copy())
@@ -92,7 +92,7 @@ class Track:
     @property
     def alone(self) -> Floats:
         """(bots, rounds with money): each bot's position in an account of its own that starts in cash."""
-        return follow(self.advice[self.learning :], np.zeros(self.bots)) if self.learning else self.shadowed
+        return follow(self.advice[self.learning :], np.zeros(self.bots))
 
     @cached_property
     def shadow(self) -> tuple[Floats, Floats]:
@@ -103,12 +103,13 @@ class Track:
             quotes.table, quotes.costs, self.decisions, self.shadowed, accounts
         ), accounts
 
-    @cached_property
-    def moves(self) -> tuple[Floats, Floats]:
-        """The summaries and returns of the four moves of a long-or-cash account; see `ledger.walk_moves`."""
-        summaries, returns = ledger.walk_moves(self.quotes.table, self.quotes.costs, self.traded)
+    def walk_moves(self) -> tuple[Floats, Floats]:
+        """The summaries and growth of the four moves of a long-or-cash account; see `ledger.walk_moves`."""
+        summaries, growth = ledger.walk_moves(self.quotes.table, self.quotes.costs, self.traded)
         summaries[:-1, :, ledger.REWARD] = self.rewards[self.learning :].repeat(2, axis=1)
-        return summaries, returns
+        return summaries, growth
+
+    moves = cached_property(walk_moves)
 
     def closing(self, held: float) -> Opening:
         """The opening of a later track that starts at this one's last decision, before which `held` stood."""

@@ -1,0 +1,106 @@
+"""Accounts that are always long or out, recorded as bits."""
+
+import numpy as np
+
+from tradebandit.engine import Floats, Ints, kernel
+from tradebandit.markets.trading import ledger
+from tradebandit.markets.trading.accounts import Accounts
+from tradebandit.markets.trading.ledger import BLOCK, GROWTH
+
+
+class SideAccounts(Accounts):
+    """`record` packs `BLOCK` rounds to a byte, (blocks, lanes)."""
+
+    def positions(self) -> Floats:
+        track = self.track
+        return _unpack(np.ascontiguousarray(self.record.T), track.learning, track.rounds, float(track.out))
+
+
+class LongOrCashAccounts(SideAccounts):
+    """Every lane makes one of four moves in a round, so the lanes share the ledger's four walks."""
+
+    def summaries(self) -> Floats:
+        return ledger.join_moves(self.track.moves[0], self.track.learning, self._sides)
+
+    def growth(self) -> Floats:
+        # Not from the track's cache: a start day's moves are used once, and are as large as the bars.
+        return ledger.join_moves(self.track.walk_moves()[0], self.track.learning, self._sides)[:, GROWTH]
+
+    def equity(self, marks: Ints | None = None) -> Floats:
+        track = self.track
+        marks = np.arange(len(track.times)) if marks is None else marks
+        return _chain(self._sides, track.learning, track.traded - track.traded[0], track.moves[1], marks).T
+
+    def summed_returns(self, edges: Ints) -> tuple[Floats, Floats]:
+        track = self.track
+        return _sum_moves(self._sides, edges, track.learning, track.traded - track.traded[0], track.moves[1])
+
+    @property
+    def _sides(self) -> Ints:
+        return np.ascontiguousarray(self.record)
+
+
+@kernel
+def _unpack(sides: Ints, first: int, rounds: int, out: float) -> Floats:
+    positions = np.empty((len(sides), rounds - first))
+    for lane in range(len(sides)):
+        for round in range(first, rounds):
+            long = (sides[lane, round // BLOCK] >> (round % BLOCK + 1)) & 1
+            positions[lane, round - first] = out + long * (1 - out)
+    return positions
+
+
+@kernel
+def _chain(sides: Ints, skipped: int, starts: Ints, growth: Floats, marks: Ints) -> Floats:
+    """(marks, lanes): the equity at each of the rising `marks`."""
+    lanes = sides.shape[1]
+    marked, equity = np.ones((len(marks), lanes)), np.ones(lanes)
+    moves = np.zeros(lanes, np.uint8)
+    mark = np.searchsorted(marks, 1)
+    for round in range(len(starts)):
+        block, step = divmod(round + skipped, BLOCK)
+        mask = 3 if round else 2  # the money starts in cash
+        for lane in range(lanes):
+            moves[lane] = (sides[block, lane] >> step) & mask
+        end = starts[round + 1] if round + 1 < len(starts) else len(growth) - 1
+        while mark < len(marks) and marks[mark] <= end:
+            bar = marks[mark]
+            for lane in range(lanes):
+                marked[mark, lane] = equity[lane] * growth[bar, moves[lane]]
+            mark += 1
+        for lane in range(lanes):
+            equity[lane] *= growth[end, moves[lane]]
+    return marked
+
+
+@kernel
+def _sum_moves(sides: Ints, edges: Ints, skipped: int, starts: Ints, growth: Floats) -> tuple[Floats, Floats]:
+    returns = np.zeros((len(edges) - 1, len(growth) - 1))
+    positions = np.zeros(len(edges) - 1)
+    moves = growth.copy()
+    for round in range(len(starts)):
+        end = starts[round + 1] if round + 1 < len(starts) else len(growth) - 1
+        for bar in range(starts[round] + 1, end + 1):
+            for move in range(4):
+                before = growth[bar - 1, move] if bar - 1 > starts[round] else 1.0
+                moves[bar, move] = growth[bar, move] / before - 1
+    for run in range(len(edges) - 1):
+        lanes = edges[run + 1] - edges[run]
+        held = 0
+        for round in range(len(starts)):
+            block, step = divmod(round + skipped, BLOCK)
+            codes = sides[block, edges[run] : edges[run + 1]]
+            now, both = np.uint8(2 << step), np.uint8(3 << step)
+            long = kept = np.int32(0)
+            for lane in range(len(codes)):
+                long = np.int32(long + np.int32(codes[lane] & now == now))
+                kept = np.int32(kept + np.int32(codes[lane] & both == both))
+            kept = np.int32(kept if round else 0)
+            sold, bought = held - kept, long - kept
+            end = starts[round + 1] if round + 1 < len(starts) else len(growth) - 1
+            for bar in range(starts[round] + 1, end + 1):
+                away = (lanes - long - sold) * moves[bar, 0] + sold * moves[bar, 1]
+                returns[run, bar - 1] = away + bought * moves[bar, 2] + kept * moves[bar, 3]
+            positions[run] += long * (end - starts[round])
+            held = int(long)
+    return returns, positions
