@@ -2,7 +2,8 @@
 
 python benchmarks/paper_kills.py [--kills 200]
 
-Half of the kills fall anywhere in a run. The others wait for its first write, since the writing is brief.
+A third of the kills fall anywhere in a run, a third after its first write, and a third once its commit has
+begun to change the database, since those two moments are brief.
 Runs are forked from a process that has imported tradebandit, so that no kill is wasted on imports.
 """
 
@@ -45,6 +46,13 @@ def booked(folder: Path, expected: Backtest) -> pd.Timestamp:
     return as_of
 
 
+def written(file: Path) -> int | None:
+    try:
+        return file.stat().st_mtime_ns
+    except FileNotFoundError:
+        return None
+
+
 def main(kills: int, home: Path) -> None:
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["tradebandit.jobs.paper", "tradebandit.cli.paper", "numba.np.arrayobj"])
@@ -52,50 +60,38 @@ def main(kills: int, home: Path) -> None:
     days = expected.equity.index
     paper.init("target", SOURCE, **FLAGS)
     folder = home / "paper" / "target"
-    rollback = folder / "journal.sqlite-journal"
+    rollback, database = folder / "journal.sqlite-journal", folder / "journal.sqlite"
+    # What each kill waits for, and the most seconds that it waits after that. The windows adapt to the
+    # machine, so that some runs get as far as committing.
+    triggers, windows = [None, rollback, database], [0.5, 0.02, 0.002]
     rng, outcomes = np.random.default_rng(0), Counter[str]()
-    as_of, working, writing, finished = days[0], None, 0.02, 0
-
-    def last_write() -> int | None:
-        try:
-            return rollback.stat().st_mtime_ns
-        except FileNotFoundError:
-            return None
-
+    as_of, finished = days[0], 0
     while outcomes.total() < kills:
-        target = days[days.get_loc(as_of) + rng.integers(1, 10)]
+        target, aim = days[days.get_loc(as_of) + rng.integers(1, 10)], outcomes.total() % 3
         arguments = ["paper", "run", "target", "--quiet", "--as-of", str(target.date())]
-        process, before = context.Process(target=cli.run, args=(arguments,)), last_write()
+        process = context.Process(target=cli.run, args=(arguments,))
+        before = {file: written(file) for file in (rollback, database)}
         process.start()
-        began = time.perf_counter()
-        aimed = working is None or outcomes.total() % 2
-        while aimed and process.is_alive() and last_write() in (before, None):
-            time.sleep(0.0005)
-        if working is None:  # The first run is left alone, and timed.
-            first_write = time.perf_counter()
-            while rollback.exists():
-                time.sleep(0.0005)
-            working, writing = time.perf_counter() - began, max(writing, time.perf_counter() - first_write)
-        else:
-            process.join(rng.uniform(0, 1.2 * (writing if aimed else working)))
-            process.kill()
+        while (file := triggers[aim]) and process.is_alive() and written(file) in (before[file], None):
+            time.sleep(0.0002)
+        time.sleep(rng.uniform(0, windows[aim]))
+        process.kill()
         process.join()
-        interrupted = last_write() not in (before, None)
+        touched = {file for file, then in before.items() if written(file) not in (then, None)}
         previous, as_of = as_of, booked(folder, expected)
         assert as_of in (previous, target), "the journal is neither wholly old nor wholly new"
+        windows[aim] *= 0.7 if as_of == target else 1.15
         if process.exitcode == 0:
             assert as_of == target, "a run that was not killed failed"
             finished += 1
+            continue
+        assert process.exitcode == -9
+        if as_of == target:
+            outcomes["after the commit"] += 1
+        elif touched:
+            outcomes["during the commit" if database in touched else "inside the transaction"] += 1
         else:
-            assert process.exitcode == -9
-            moment = (
-                "after the commit"
-                if as_of == target
-                else "while writing"
-                if interrupted
-                else "before writing"
-            )
-            outcomes[moment] += 1
+            outcomes["before any write"] += 1
     assert paper.run("target")[0]["ok"]
     assert booked(folder, expected) == days[-1]
     print(

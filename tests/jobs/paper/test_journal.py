@@ -86,10 +86,10 @@ def test_a_failure_at_any_write_leaves_the_old_journal(path, monkeypatch):
 
 @unix_only
 def test_real_kills():
-    script = [sys.executable, ROOT / "benchmarks" / "paper_kills.py", "--kills", "4"]
+    script = [sys.executable, ROOT / "benchmarks" / "paper_kills.py", "--kills", "3"]
     done = subprocess.run(script, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("4 kills")
+    assert done.stdout.startswith("3 kills")
 
 
 @unix_only

@@ -222,3 +222,22 @@ def test_recommended_keeps_meaning_what_it_meant(publish, monkeypatch):
     run()
     assert paper.status("a")["agent"] == "recommended"
     assert_equals_backtest("a", path, agent="ml-poly", spacing=2, start=START)
+
+
+@pytest.mark.parametrize(
+    ("reply", "kinds"),
+    [
+        ("MSFT_dividends", ["dividend"] * 3),
+        # This one was recorded without its dividends, which show only in the adjusted close.
+        ("NVDA_split", ["rescale", "split", "rescale", "rescale"]),
+    ],
+)
+def test_yahoos_recorded_replies(real_data, yahoo, reply, kinds):
+    yahoo.serve("ACME", real_data / "yahoo" / f"{reply}.json")
+    yahoo.set_time("2022-01-29")
+    flags = {"start": "2021-04-01", "spacing": 3}
+    paper.init("a", "ACME", **flags)
+    for day in ("2021-05-18", "2021-05-19", "2021-07-19", "2021-07-20", None):
+        run(as_of=day)
+    assert_equals_backtest("a", "ACME", **flags)
+    assert list(tables()["actions"]["kind"]) == kinds

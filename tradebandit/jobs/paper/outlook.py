@@ -15,6 +15,7 @@ from tradebandit.markets.trading.schedule import NANOSECONDS, Spacing
 from tradebandit.report.figures import count
 
 LONG_WEEKEND = pd.Timedelta(days=4)
+MOST_NAMED = 6
 DAILY = 200
 """More bars a year than this are days or shorter."""
 
@@ -40,20 +41,26 @@ def of_account(journal: Journal, account: Account) -> dict[str, Any]:
     }
 
 
-def staleness(part: Part, newest: pd.Timestamp, until: pd.Timestamp | None) -> str | None:
-    """Why a bar at `newest` is too old for now, or for `until`. A file has no calendar, so it gets leeway."""
+def staleness(newest: list[tuple[Part, pd.Timestamp]], until: pd.Timestamp | None) -> str | None:
+    """Which parts' newest bars are too old for now, or for `until`, in a sentence."""
     now = clock.now()
     today = min(filter(None, [now.tz_localize(None), until]))
-    if part.kind == "yahoo":
-        due = calendars.next_trading_day(part.exchange, newest + calendars.DAY)
-        stale = due <= today and calendars.accepted_at(part.exchange, part.timezone, due) <= now
-    else:
-        bar = pd.Timedelta(days=1 if part.bars_per_year > DAILY else 2 * 366 / part.bars_per_year)
-        stale = today.normalize() - newest.normalize() >= bar + LONG_WEEKEND
+    stale = {part.symbol: bar for part, bar in newest if _is_stale(part, bar, today, now)}
     if not stale:
         return None
-    age = count((today - newest).days, "day")
-    return f"The prices of {part.symbol} are stale, ending on {stamp(newest)} ({age} old)."
+    names = ", ".join(stale) if len(stale) <= MOST_NAMED else count(len(stale), "symbol")
+    oldest = min(stale.values())
+    age = count((today - oldest).days, "day")
+    return f"The prices of {names} are stale, ending on {stamp(oldest)} ({age} old)."
+
+
+def _is_stale(part: Part, newest: pd.Timestamp, today: pd.Timestamp, now: pd.Timestamp) -> bool:
+    """A file has no calendar, so it gets some leeway."""
+    if part.kind == "yahoo":
+        due = calendars.next_trading_day(part.exchange, newest + calendars.DAY)
+        return due <= today and calendars.accepted_at(part.exchange, part.timezone, due) <= now
+    bar = pd.Timedelta(days=1 if part.bars_per_year > DAILY else 2 * 366 / part.bars_per_year)
+    return today.normalize() - newest.normalize() >= bar + LONG_WEEKEND
 
 
 def _of_part(journal: Journal, account: Account, part: Part) -> dict[str, Any]:

@@ -85,17 +85,14 @@ def _run_one(
             journal.save(account)
         outcome = outlook.of_account(journal, account)
     behind = [prices.stale for prices in loaded if prices.stale]
-    stale = behind + [
-        sentence
-        for part, prices in zip(account.parts, loaded, strict=True)
-        if part.kind != "yahoo" and (sentence := outlook.staleness(part, prices.bars.index[-1], until))
-    ]
+    ends = [(part, prices.bars.index[-1]) for part, prices in zip(account.parts, loaded, strict=True)]
+    old_files = outlook.staleness([(part, end) for part, end in ends if part.kind != "yahoo"], until)
     booked = pd.concat(work.rows["equity"]) if work.rows else pd.DataFrame(columns=["date", "caught_up"])
     outcome = plain({
         "name": name,
         "ok": not behind,
         "error": " ".join(behind) or None,
-        "stale": " ".join(stale) or None,
+        "stale": " ".join(filter(None, [*behind, old_files])) or None,
         "bars": booked["date"].nunique(),
         "caught_up": booked["date"][booked["caught_up"].astype(bool)].nunique(),
         "decisions": sum(map(len, work.rows["decisions"])),

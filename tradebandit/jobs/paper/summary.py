@@ -45,13 +45,13 @@ def accounts() -> list[dict[str, Any]]:
 
 
 def _overview(name: str, journal: Journal, account: Account) -> dict[str, Any]:
-    settings, opened = account.settings, [(part, part.standing) for part in account.parts if part.standing]
-    stale = [outlook.staleness(part, standing.as_of, settings.end) for part, standing in opened]
+    settings = account.settings
+    booked = [(part, part.standing.as_of) for part in account.parts if part.standing]
     return {
         "name": name,
         "agent": settings.agent,
         "policy": account.agent["name"],
         "starting_cash": settings.cash,
-        "stale": " ".join(filter(None, stale)) or None,
+        "stale": outlook.staleness(booked, settings.end),
         **outlook.of_account(journal, account),
     }

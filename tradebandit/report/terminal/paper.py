@@ -21,6 +21,8 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
         f": {summary['agent']} on {_symbols(summary)}, every {spacing(settings['spacing'])}",
         f", as of {summary['as_of']}" if summary["as_of"] else "",
     )
+    if settings["end"]:
+        yield note(f"This account was opened with --end {settings['end']}, and books no later bar.")
     if summary["stale"]:
         yield note(f"{summary['stale']} `tradebandit paper run` books any newer bars.")
     yield from (note(f"{entry['time'][:10]}: {entry['note']}") for entry in summary["notes"][-MOST_NOTES:])
