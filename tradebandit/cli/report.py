@@ -14,11 +14,12 @@ def command(run: str, open_report: bool, as_json: bool) -> None:
 
     RUN is its folder, its name, a part of the name that no other run has, or latest (the default).
     """
-    from tradebandit.report.catalogue import find_run
+    from tradebandit.report.catalogue import find_run, reading
     from tradebandit.report.html import write_report
 
     saved = find_run(run)
-    path = write_report(saved)
+    with reading(saved):
+        path = write_report(saved)
     if as_json:
         print_json({"run_dir": saved.path.as_posix(), "report": path.as_posix()})
     else:

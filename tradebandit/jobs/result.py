@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from tradebandit import workspace
 from tradebandit.console import log
-from tradebandit.errors import unknown
+from tradebandit.errors import TradebanditError, unknown
 from tradebandit.runs import FOLDER, SavedRun
 
 if TYPE_CHECKING:
@@ -56,7 +56,8 @@ class Result:
 
         from tradebandit.report.html import page_of
 
-        figures = page_of(self.run).figures()
+        if not (figures := page_of(self.run).figures()):
+            raise TradebanditError("This run has no chart, so print it instead.")
         for title in sorted(figures, key=lambda title: title.lower() != chart.lower()):
             if chart.lower() in title.lower():
                 return Figure(figures[title])

@@ -1,6 +1,7 @@
 """Find saved runs, list them, and set two side by side."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -13,17 +14,9 @@ from tradebandit.report.sentences import sentence
 from tradebandit.runs import FOLDER, SavedRun
 
 COMPARED = (
-    "agent",
-    "buy_and_hold",
-    "bots",
-    "best",
-    "verdict",
-    "policies",
-    "equity",
-    "robots",
-    "rounds",
-    "runs",
-)
+    "agent", "buy_and_hold", "bots", "rounds", "best", "verdict", "runs", "policies",
+    "equity", "metrics", "with", "without", "wanted", "vetoed", "test",
+)  # fmt: skip
 """The parts of a result that hold its main figures."""
 
 
@@ -32,10 +25,8 @@ def saved_runs() -> list[SavedRun]:
     dated = []
     for header in (workspace.home() / FOLDER).glob("[!.]*/run.json"):
         run = SavedRun(header.parent)
-        try:
+        with _unless_damaged(run):
             dated.append((datetime.fromisoformat(run.header["created"]), run))
-        except TradebanditError as error:
-            log.warning("Skipping a run: %s", error)
     return [run for _, run in sorted(dated, key=lambda pair: pair[0], reverse=True)]
 
 
@@ -65,10 +56,13 @@ def find_run(text: str) -> SavedRun:
 
 def entry(run: SavedRun) -> dict[str, Any]:
     report = report_path(run)
+    with reading(run):
+        about = {key: run.header[key] for key in ("kind", "label", "created")} | {
+            "sentence": sentence(run.result)
+        }
     return {
         "name": run.path.name,
-        **{key: run.header[key] for key in ("kind", "label", "created")},
-        "sentence": sentence(run.result),
+        **about,
         "run_dir": run.path.as_posix(),
         "report": report.as_posix() if report.is_file() else None,
     }
@@ -77,22 +71,21 @@ def entry(run: SavedRun) -> dict[str, Any]:
 def listing(most: int | None) -> dict[str, Any]:
     runs, entries = saved_runs(), []
     for run in runs[:most]:
-        try:
+        with _unless_damaged(run):
             entries.append(entry(run))
-        except TradebanditError as error:
-            log.warning("Skipping a run: %s", error)
     return {"total": len(runs), "runs": entries}
 
 
 def comparison(first: SavedRun, second: SavedRun) -> dict[str, Any]:
     """The settings that differ, and the main figures. Each name has a value for each run."""
     runs = first, second
-    if first.kind != second.kind:
+    entries = [entry(run) for run in runs]
+    if first.kind.partition("_")[0] != second.kind.partition("_")[0]:
         raise TradebanditError(f"These are a {first.kind} and a {second.kind}. Compare two runs of one kind.")
     settings = _paired([run.header["settings"] for run in runs])
     prints = [[part["fingerprint"] for part in run.result.get("data", [])] for run in runs]
     return {
-        "runs": [entry(run) for run in runs],
+        "runs": entries,
         "same_data": prints[0] == prints[1] if all(prints) else None,
         "settings": {key: pair for key, pair in settings.items() if pair[0] != pair[1]},
         "figures": _paired([
@@ -100,6 +93,28 @@ def comparison(first: SavedRun, second: SavedRun) -> dict[str, Any]:
             for run in runs
         ]),
     }  # fmt: skip
+
+
+@contextmanager
+def reading(run: SavedRun) -> Iterator[None]:
+    """Name the run where its files, edited or cut short, no longer hold what was saved."""
+    try:
+        yield
+    except TradebanditError:
+        raise
+    except (LookupError, ValueError, TypeError, AttributeError) as error:
+        raise TradebanditError(
+            f"Cannot read the saved run {run.path} ({type(error).__name__}: {error}). Run its job again."
+        ) from error
+
+
+@contextmanager
+def _unless_damaged(run: SavedRun) -> Iterator[None]:
+    try:
+        with reading(run):
+            yield
+    except TradebanditError as error:
+        log.warning("Skipped: %s", error)
 
 
 def _paired(sides: list[dict[str, Any]]) -> dict[str, list[Any]]:

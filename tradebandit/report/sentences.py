@@ -13,6 +13,15 @@ def sentence(result: dict[str, Any]) -> str:
     cases = result["cases"] or [result]
     if len(cases) == 1:
         return f"{_outcome(cases[0])}."
+    figure, names = ranking(cases[-1])
+    if names and ranking(cases[0])[1] and set(names) == set(ranking(cases[0])[1]):
+        ends = cases[0], cases[-1]
+        moves = (
+            f"from {' to '.join(amount(case['policies'][name][figure]) for case in ends)} for {name}"
+            for name in dict.fromkeys([names[0], names[-1]])
+        )
+        first, last = (case["case"] for case in ends)
+        return f"From “{first}” to “{last}”, the {figure.replace('_', ' ')} went {', and '.join(moves)}."
     return f"{_outcome(cases[-1])} ({cases[-1]['case']}, the last of {len(cases)} cases)."
 
 

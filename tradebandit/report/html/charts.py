@@ -51,7 +51,15 @@ def name_axis(names: Sequence[object], title: str = "", longest: int = 20, **mor
     """Labels for the places 0, 1, 2 and so on. Unlike categories, two that look alike stay apart."""
     labels = [text(name, longest) for name in names]
     places = list(range(len(names)))
-    return axis(title, tickvals=places, ticktext=labels, showgrid=False, zeroline=False, **more)
+    return axis(
+        title,
+        tickvals=places,
+        ticktext=labels,
+        showgrid=False,
+        zeroline=False,
+        ticklabeloverflow="allow",
+        **more,
+    )
 
 
 def figure(
@@ -150,12 +158,9 @@ def bars(name: str, x: Any, y: Any, colour: Any, **more: Any) -> Trace:
     return {"type": "bar", "name": text(name), "x": x, "y": y, "marker": {"color": colour}, **more}
 
 
-def histogram(name: str, values: Any, colour: str, edges: Any = 40, **more: Any) -> Trace:
+def histogram(name: str, values: Any, colour: str, edges: Any, **more: Any) -> Trace:
     """Counted here, so that the page need not hold every value."""
-    values = np.asarray(values, float)
-    values = values[np.isfinite(values)]
-    alike = len(values) and np.ptp(values) < 1e-9 * max(1, abs(values[0]))
-    counts, edges = np.histogram(values, edges, (values[0] - 0.01, values[0] + 0.01) if alike else None)
+    counts = np.histogram(values, edges)[0]
     return bars(name, (edges[:-1] + edges[1:]) / 2, counts, colour, width=np.diff(edges) * 0.92, **more)
 
 

@@ -82,7 +82,7 @@ def _orders(parts: list[dict[str, Any]]) -> Table:
         order, decision = part["next_order"], part["decision"]
         rows.append(Row([
             part["symbol"],
-            f"{order['side']} {ledger.shares(order['shares'])} at the next {order['at']}" if order else "none",
+            f"{order['side']} {ledger.shares(order['shares'])} at the {order['at']}" if order else "none",
             position(part["position"]),
             position(decision["position"]) if decision else "not open yet",
             unsigned(decision and decision["probability"]),
@@ -91,7 +91,7 @@ def _orders(parts: list[dict[str, Any]]) -> Table:
             number(part["equity"]),
         ], style="strong" * bool(order)))  # fmt: skip
     head = ["Symbol", "Order", "Now", "Decided", "Chance of long", "Decided on", "Next decision", "Equity"]
-    return Table("Orders", "Shares are estimated at the last close. Nothing is sent anywhere.", head, rows)
+    return Table("Orders", "Shares are estimated at the last close. Nothing is sent.", head, rows)
 
 
 def _reasons(parts: list[dict[str, Any]], colours: dict[str, str]) -> Table:

@@ -80,8 +80,7 @@ def page(run: SavedRun) -> Page:
 
 
 def in_backtest(run: SavedRun, colours: dict[str, str]) -> list[Chart | Table]:
-    if "supervisor" not in (summary := run.result):
-        return []
+    summary = run.result
     rows = [
         Row(
             [
@@ -139,9 +138,7 @@ def _profit(run: SavedRun) -> list[Chart]:
         for key, width in (("with", 3), ("without", 1.4))
     ]
     figure = charts.figure(traces, charts.time_axis(), _axis("Profit so far", run.result["unit"]), 340)
-    return [
-        Chart("Profit with and without", "As each trade closed. The network saw none of them.", {"": figure})
-    ]
+    return [Chart("Profit with and without", "The profit so far, as each trade closed.", {"": figure})]
 
 
 def _outcomes(summary: dict[str, Any]) -> Table:

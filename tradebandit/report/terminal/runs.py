@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rich.console import RenderableType
+from rich.padding import Padding
 from rich.text import Text
 
 from tradebandit.report.html.page import spell
@@ -21,8 +22,9 @@ SHOWN = {
     r"best\.(symbol|agent|spacing|learning_rate|exploration)": r"best \1",
     r"verdict\.(edge|p_value|deflated_sharpe|pbo)": r"\1",
     r"policies\.((?:(?!\.seeds\.).)*)\.([a-z_]+)": r"\1 \2",
-    r"robots\.(.*)\.(with|without)\.profit": r"\1 profit \2",
-    r"robots\.(.*)\.(wanted|vetoed|test_error)": r"\1 \2",
+    rf"metrics\.({MAIN})": r"account \1",
+    r"(with|without)\.profit": r"profit \1",
+    r"test\.error": "test error",
     r"([a-z_]+)": r"\1",
 }
 """Which figures fit a screen, and what each is called. `--json` has the rest."""
@@ -34,7 +36,7 @@ def render(document: dict[str, Any]) -> Iterator[RenderableType]:
         return
     for run in document["runs"]:
         yield Text(run["name"], style="bold", overflow="fold")
-        yield Text(f"  {run['sentence']}")
+        yield Padding.indent(Text(run["sentence"]), 2)
     if not document["total"]:
         yield "No runs are saved here yet. Try: tradebandit backtest sample:nasdaq"
     elif document["total"] > len(document["runs"]):

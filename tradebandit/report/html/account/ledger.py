@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from tradebandit.formats import stamp
 from tradebandit.report.figures import count, number, position, spacing
 from tradebandit.report.html.page import Row, Table, facts, spell
 
@@ -30,9 +31,10 @@ def fills(table: pd.DataFrame, name: str) -> Table:
 def newest(title: str, caption: str, table: pd.DataFrame, file: str, **forms: Callable[[Any], str]) -> Table:
     """The latest rows of a saved table. `forms` spell its columns."""
     latest = table.sort_values("date", kind="stable").tail(MOST_ROWS)[::-1]
-    columns = {"Date": latest["date"].astype(str).tolist()}
-    for key in sorted(latest.columns.drop("date"), key=lambda key: key != "symbol"):
-        form, values = (FORMS | forms).get(key, spell), latest[key].tolist()
+    columns = {}
+    for key in sorted(latest, key=lambda key: (key != "date", key != "symbol")):
+        form = (FORMS | forms).get(key, stamp if latest[key].dtype.kind == "M" else spell)
+        values = latest[key].tolist()
         columns[key.replace("_", " ").capitalize()] = ["" if pd.isna(one) else form(one) for one in values]
     rest = f" These are the latest {MOST_ROWS}; {file} has them all." * (len(table) > MOST_ROWS)
     rows = [Row(cells) for cells in zip(*columns.values(), strict=True)]

@@ -9,8 +9,10 @@ from tradebandit.report.html import charts, palette
 from tradebandit.report.html.account import Account
 from tradebandit.report.html.account.series import calendar_returns, changes, rolling
 from tradebandit.report.html.page import Chart, Row, Table
+from tradebandit.report.html.thinning import stretches
 
 SHORTEST_WINDOW = 10
+MOST_WINDOWS = 20_000
 
 
 def blocks(account: Account, bars_per_year: float, earns_interest: bool) -> list[Chart | Table]:
@@ -58,7 +60,12 @@ def _spread(account: Account) -> Chart:
         ]
         x = charts.axis("Return", charts.PERCENT, ".1%")
         views[label] = charts.figure(traces[::-1], x, charts.axis(label), 296, barmode="overlay")
-    return Chart("Spread of returns", "How often each return came.", views, False)
+    days, own = calendar_returns(account.times, account.equity, "D")
+    line = charts.line(account.name, days, own, palette.AGENT, 0.8, 1000)
+    views["Day by day"] = charts.figure(
+        [line], charts.time_axis(), charts.axis("Return", charts.PERCENT, ".1%"), 296
+    )
+    return Chart("Spread of returns", "How often each return came, and when.", views, False)
 
 
 def _rolling(account: Account, bars_per_year: float, earns_interest: bool) -> list[Chart]:
@@ -66,12 +73,13 @@ def _rolling(account: Account, bars_per_year: float, earns_interest: bool) -> li
     window = min(max(year, SHORTEST_WINDOW), count // 4)
     if window < SHORTEST_WINDOW:
         return []
-    ends, market = np.arange(window, count + 1), changes(account.holding)
+    ends = window + stretches(count + 1 - window, MOST_WINDOWS)[1]
+    market = changes(account.holding)
     lines: dict[str, list[charts.Trace]] = {}
     for name, equity, colour in account.pair:
         for label, values in rolling(changes(equity), market, window, ends, bars_per_year).items():
             lines.setdefault(label, []).append(
-                charts.line(name, account.times[window:], values, colour, 1.3, 800)
+                charts.line(name, account.times[ends], values, colour, 1.3, 800)
             )
     axes = {
         "Sharpe": charts.axis("Sharpe ratio, yearly", "", ".2f"),

@@ -78,6 +78,8 @@ async function start() {
   document.body.dataset.drawn = "all";
 }
 
+// plotly reports a paused animation as a promise that was rejected for no reason.
+addEventListener("unhandledrejection", (event) => event.reason === undefined && event.preventDefault());
 let resizing;
 addEventListener("resize", () => {
   clearTimeout(resizing);

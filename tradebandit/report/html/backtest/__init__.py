@@ -1,11 +1,11 @@
 """The page of a backtest."""
 
 from tradebandit.report.figures import count, number, percent, share, spacing
-from tradebandit.report.html import palette, prices, supervisor
+from tradebandit.report.html import palette, prices
 from tradebandit.report.html.account import drawdowns, ledger, returns
 from tradebandit.report.html.backtest import basket, bots, candles, growth, luck, statistics, tables
 from tradebandit.report.html.backtest.saved import Saved
-from tradebandit.report.html.page import Page, Section, Tile
+from tradebandit.report.html.page import Chart, Page, Section, Table, Tile
 from tradebandit.runs import SavedRun
 
 
@@ -19,7 +19,7 @@ def page(run: SavedRun) -> Page:
             [growth.equity(saved), tables.comparison(saved), *drawdowns.blocks(saved.account)],
         ),
         Section("Parts", basket.parts(saved)),
-        Section("Supervisor", supervisor.in_backtest(run, saved.colours)),
+        Section("Supervisor", _supervised(saved)),
         Section("How much was luck", luck.blocks(saved)),
         Section("Why", bots.blocks(saved)),
         Section("Trades", [candles.chart(saved), ledger.fills(saved.trades, saved.chosen)]),
@@ -38,6 +38,14 @@ def page(run: SavedRun) -> Page:
     )
 
 
+def _supervised(saved: Saved) -> list[Chart | Table]:
+    if "supervisor" not in saved.summary:
+        return []
+    from tradebandit.report.html import supervisor  # it brings rich, which --json does without
+
+    return supervisor.in_backtest(saved.run, saved.colours)
+
+
 def _tiles(saved: Saved) -> list[Tile]:
     seeds, held = saved.agent["seeds"], saved.summary["buy_and_hold"]
     median = {metric: spread["p50"] for metric, spread in seeds.items()}
@@ -47,7 +55,7 @@ def _tiles(saved: Saved) -> list[Tile]:
     middle = ", median" * saved.many
     return [
         Tile(
-            saved.name + middle,
+            saved.name + (middle or ", first start day" * (days["runs"] > 1)),
             percent(median["total_return"]),
             f"{percent(median['cagr'])} a year",
             palette.AGENT,

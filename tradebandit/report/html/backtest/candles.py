@@ -22,9 +22,9 @@ def chart(saved: Saved) -> Chart:
     bars, trades = (
         prices.by_symbol(rows, saved.symbols) for rows in (saved.run.table("bars.parquet"), saved.trades)
     )
-    most = MOST_CANDLES // len(bars)
+    most, ruins = MOST_CANDLES // len(bars), _ruins(saved)
     views = {
-        symbol: candles(bars[symbol], trades[symbol], most, part["currency"])
+        symbol: candles(bars[symbol], trades[symbol], most, part["currency"], ruins.get(symbol))
         for symbol, part in zip(bars, saved.data, strict=False)
     }
     caption = (
@@ -32,14 +32,23 @@ def chart(saved: Saved) -> Chart:
         f"bots' default windows. Double-click for the whole period.{prices.tabs_note(saved.symbols)}"
     )
     if (longest := max(map(len, bars.values()))) > most:
-        caption += f" A candle merges up to {-(-longest // most):,} bars, and shows its last buy and sell."
+        caption += f" A candle merges up to {-(-longest // most):,} bars and shows their last buy and sell;"
+        caption += " the indicators then count candles, unlike the bots'."
     return Chart("Prices and fills", caption, views)
 
 
-def candles(bars: pd.DataFrame, trades: pd.DataFrame, most: int, currency: str | None) -> Figure:
+def _ruins(saved: Saved) -> dict[str, np.datetime64]:
+    """When each ruined part lost its position, which no fill records."""
+    if len(saved.symbols) == 1:
+        return dict(zip(saved.symbols, saved.account.times[saved.account.equity <= 0], strict=False))
+    firsts = saved.run.table("parts.parquet").query("equity <= 0").drop_duplicates("symbol")
+    return dict(zip(firsts["symbol"], firsts["date"].to_numpy(), strict=True))
+
+
+def candles(bars: pd.DataFrame, trades: pd.DataFrame, most: int, currency: str | None, ruin: Any) -> Figure:
     first, last = stretches(len(bars), most)
     every_time = bars["date"].to_numpy()
-    times = every_time[first]
+    times, close = every_time[first], bars["close"].to_numpy()[last]
     high, low = (
         np.maximum.reduceat(bars["high"].to_numpy(), first),
         np.minimum.reduceat(bars["low"].to_numpy(), first),
@@ -52,11 +61,15 @@ def candles(bars: pd.DataFrame, trades: pd.DataFrame, most: int, currency: str |
         "open": bars["open"].to_numpy()[first],
         "high": high,
         "low": low,
-        "close": bars["close"].to_numpy()[last],
+        "close": close,
         "increasing": {"line": {"color": palette.FAINT, "width": 1}, "fillcolor": "#fff"},
         "decreasing": {"line": {"color": palette.FAINT, "width": 1}, "fillcolor": palette.FAINT},
     }
-    traces = [*_indicators(bars["close"], times, last), sticks, *_fills(trades, times, every_time[-1])]
+    lines = _indicators(pd.Series(close), times)
+    reach = (
+        1.3 * np.quantile(np.abs(np.nan_to_num(lines[-1]["y"])), 0.99) or 0.01
+    )  # one crash would flatten MACD
+    traces = [*lines, sticks, *_fills(trades, times, ruin or every_time[-1])]
     recent = slice(-IN_VIEW, None)
     room = (high[recent].max() - low[recent].min()) * 0.08 or high[-1] * 0.01
     step = (times[-1] - times[0]) / max(1, len(times) - 1)
@@ -75,16 +88,18 @@ def candles(bars: pd.DataFrame, trades: pd.DataFrame, most: int, currency: str |
         "yaxis3": charts.axis(
             "RSI", "", ".0f", domain=[0.17, 0.28], range=[0, 100], tickvals=[30, 70], fixedrange=True
         ),
-        "yaxis4": charts.axis("MACD", charts.PERCENT, ".2%", domain=[0, 0.13], fixedrange=True, nticks=6),
+        "yaxis4": charts.axis(
+            "MACD", charts.PERCENT, ".2%", domain=[0, 0.13], range=[-reach, reach], fixedrange=True, nticks=5
+        ),
     }
     return charts.figure(traces, x, y, 600, **panels)
 
 
-def _indicators(close: pd.Series, times: np.ndarray, last: np.ndarray) -> list[Trace]:
+def _indicators(close: pd.Series, times: np.ndarray) -> list[Trace]:
     def line(name: str, values: pd.Series, colour: str, **more: Any) -> Trace:
-        return charts.line(name, times, values.to_numpy()[last], colour, 1.2, len(times), **more)
+        return charts.line(name, times, values, colour, 1.2, len(times), **more)
 
-    lower, upper = (edge.to_numpy()[last] for edge in indicators.bollinger(close))
+    lower, upper = indicators.bollinger(close)
     macd = indicators.macd(close)
     return [
         charts.band("Bollinger 20", times, lower, upper, palette.OTHER, showlegend=True),

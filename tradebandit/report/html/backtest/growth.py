@@ -35,13 +35,17 @@ def equity(saved: Saved) -> Chart:
     if saved.run.has("unsupervised.parquet"):
         before = saved.run.table("unsupervised.parquet")["equity"]
         others += curve(f"{saved.chosen}, unsupervised", times, before, palette.FAINT, 1.3, legendrank=4)
-    bots = [
-        trace | {"opacity": 0.75}
+    bots: list[charts.Trace] = [
+        trace | {"opacity": 0.85}
         for bot, colour in saved.colours.items()
-        for trace in curve(bot, times, curves[f"bot_{bot}"].to_numpy(), colour, 0.9, most=800)
+        for trace in curve(bot, times, curves[f"bot_{bot}"].to_numpy(), colour, 1, most=800)
     ]
     if len(saved.colours) < len(saved.summary["bots"]):
         caption += (
             f" Of {len(saved.summary['bots']):,} bots, the {len(saved.colours)} with most weight are drawn."
         )
-    return Chart("Equity", caption, {"": log_figure(bots + others + own, saved.money, 460)})
+    figure = log_figure(bots + others + own, saved.money, 460)
+    floor = min(trace["y"].min() for trace in own) / 100
+    if any(trace["y"].min() < floor for trace in bots):  # a bot on its way to ruin would flatten the rest
+        figure["layout"]["yaxis"]["autorangeoptions"] = {"clipmin": floor}
+    return Chart("Equity", caption, {"": figure})

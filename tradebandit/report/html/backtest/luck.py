@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+
+from tradebandit.engine import Floats
 from tradebandit.report.figures import count, share
 from tradebandit.report.html import charts, palette
 from tradebandit.report.html.backtest.saved import Saved
@@ -9,6 +12,8 @@ from tradebandit.report.html.equity import HOLDING
 from tradebandit.report.html.page import Chart, Figure, side_by_side
 
 OUTCOMES = {"total_return": "Total return", "sharpe": "Sharpe ratio", "max_drawdown": "Worst drawdown"}
+LOPSIDED = 20
+"""Where the best outcome is this many times the median, only a log scale shows both."""
 
 
 def blocks(saved: Saved) -> list[Chart]:
@@ -26,20 +31,33 @@ def _over_seeds(saved: Saved) -> Chart:
             ("median", agent["seeds"][metric]["p50"], palette.AGENT, "solid"),
             (saved.chosen, agent["run"][metric], palette.AGENT, "dot"),
         ]
-        traces = [
-            charts.histogram("runs", seeds[metric], palette.faded(palette.AGENT, 0.4), showlegend=False)
-        ]
-        traces += [charts.mark(*mark) for mark in marks if mark[1] is not None]
-        x = charts.axis(
-            label, *(("", ".2f") if metric == "sharpe" else (charts.PERCENT, ".1%")), zeroline=False
-        )
-        views[label] = charts.figure(traces, x, charts.axis("Runs"), **charts.MARKS)
+        known = [mark for mark in marks if mark[1] is not None]
+        views[label] = _outcomes(metric, seeds[metric].dropna().to_numpy(), known)
     below = int((seeds["total_return"] < agent["run"]["total_return"] - 1e-12).sum())
     caption = (
         f"The same agent on the same prices, {len(seeds):,} times. Where this page shows one run, it is "
         f"{saved.chosen}, which earned more than {share(below, len(seeds))} of them."
     )
     return Chart("Spread of outcomes", caption, views)
+
+
+def _outcomes(metric: str, values: Floats, marks: list[tuple[str, float, str, str]]) -> Figure:
+    every = np.append(values, [mark[1] for mark in marks] or [0])
+    forms = ("", ".2f") if metric == "sharpe" else (charts.PERCENT, ".1%")
+    x = charts.axis(OUTCOMES[metric], *forms, zeroline=False)
+    if metric == "total_return" and 1 + every.max() > LOPSIDED * max(0.5, 1 + np.median(values)):
+        every = np.log10(np.maximum(1 + every, 1e-3))  # a ruined run joins the lowest bar
+        powers = np.arange(np.floor(every.min()), every.max() + 1, 1 + np.ptp(every) // 7)
+        labels = [f"×{10**power:,g}" for power in powers]
+        x = charts.axis("Growth of the account, log scale", tickvals=powers, ticktext=labels, zeroline=False)
+    edges = np.linspace(every.min() - 0.002, every.max() + 0.002, 46)
+    colour = palette.faded(palette.AGENT, 0.4)
+    traces = [charts.histogram("runs", every[: len(values)], colour, edges, showlegend=False)]
+    for (name, _, colour, dash), place in zip(marks, every[len(values) :], strict=False):
+        traces.append(charts.mark(name, place, colour, dash))
+    if "tickvals" in x:  # the places are logarithms, which would mislead
+        traces = [trace | {"hoverinfo": "skip"} for trace in traces]
+    return charts.figure(traces, x, charts.axis("Runs"), **charts.MARKS)
 
 
 def _over_start_days(saved: Saved) -> Chart:
@@ -49,7 +67,7 @@ def _over_start_days(saved: Saved) -> Chart:
     colours |= saved.colours
     held = charts.mark(HOLDING, saved.summary["buy_and_hold"]["total_return"], palette.HOLDING, "solid")
     spreads = {name: (days[name]["total_return"], colour) for name, colour in colours.items()}
-    figure = ranges(spreads, charts.axis("Total return", charts.PERCENT, ".1%"), [held])
+    figure = _ranges(spreads, charts.axis("Total return", charts.PERCENT, ".1%"), [held])
     caption = (
         f"The first decision can fall on any of {count(saved.summary['start_day_count'], 'day')}, which "
         "shifts all the others. Dots are medians, and bars span 5% to 95% of the outcomes."
@@ -57,7 +75,7 @@ def _over_start_days(saved: Saved) -> Chart:
     return Chart("Luck of the start day", caption, {"": figure})
 
 
-def ranges(
+def _ranges(
     spreads: dict[str, tuple[dict[str, float], str]], x: dict[str, Any], marks: list[charts.Trace]
 ) -> Figure:
     traces = []

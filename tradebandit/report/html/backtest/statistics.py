@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tradebandit.engine import Floats
+from tradebandit.evaluation.metrics import years_of
 from tradebandit.report.figures import number, percent
 from tradebandit.report.html.account.drawdowns import duration
 from tradebandit.report.html.account.series import Falls, calendar_returns, changes, drawdown
@@ -52,8 +53,8 @@ def blocks(saved: Saved) -> list[Table]:
 
 
 GROUPS = {
-    "Risk": "From daily closes. Value at risk is the loss that 5% of days exceeded.",
     "Best and worst": "Periods spent in cash count as neither gains nor losses.",
+    "Risk": "From daily closes. Value at risk is the loss that 5% of days exceeded.",
     "Latest returns": "Up to the last bar, and not made yearly.",
 }
 
@@ -69,6 +70,9 @@ def _further(
     for name, returns in periods.items():
         best[f"Best {name}"], best[f"Worst {name}"] = percent(returns.max()), percent(returns.min())
         best[f"{name.title()}s that gained"] = _spelt(unsigned, (returns > 0).sum() / (returns != 0).sum())
+    for name, sign in (("gaining", 1), ("losing", -1)):
+        months = periods["month"][sign * periods["month"] > 0]
+        best[f"Mean {name} month"] = percent(months.mean() if len(months) else None)
     latest = {"This month": percent(periods["month"][-1]), "This year": percent(periods["year"][-1])}
     for label, days in {
         "3 months": 91,
@@ -87,7 +91,7 @@ def _further(
     return dict(
         zip(
             GROUPS,
-            [_risk(saved.account.times, equity, figures, periods["day"], market), best, latest],
+            [best, _risk(saved.account.times, equity, figures, periods["day"], market), latest],
             strict=True,
         )
     )
@@ -102,10 +106,12 @@ def _risk(
     low, high = np.percentile(days, [5, 95])
     scores, market_scores = (days - days.mean()) / days.std(), (market - market.mean()) / market.std()
     correlation = (scores * market_scores).mean()
+    beta, a_year = correlation * days.std() / market.std(), len(days) / years_of(times)
     cagr = np.nan if figures["cagr"] is None else figures["cagr"]
     return {
         "Calmar ratio": _spelt(number, cagr / -np.float64(figures["max_drawdown"])),
         "Longest drawdown": duration(lengths.max(initial=np.timedelta64(0))),
+        "Mean drawdown": _spelt(percent, falls.depths.sum() / np.float64(len(falls.depths))),
         "Ulcer index": unsigned(np.sqrt(np.mean(under**2))),
         "Daily value at risk": percent(low),
         "Mean of those days": percent(days[days <= low].mean()),
@@ -113,8 +119,10 @@ def _risk(
         "Gains over losses (Omega)": _spelt(number, days[days > 0].sum() / -days[days < 0].sum()),
         "Skew": _spelt(number, (scores * scores * scores).mean()),
         "Excess kurtosis": _spelt(number, ((scores * scores) ** 2).mean() - 3),
-        "Beta to buy-and-hold": _spelt(number, correlation * days.std() / market.std()),
+        "Beta to buy-and-hold": _spelt(number, beta),
         "Correlation with it": _spelt(number, correlation),
+        "Alpha a year": _spelt(percent, (days.mean() - beta * market.mean()) * a_year),
+        "Information ratio": _spelt(number, (days - market).mean() / (days - market).std() * np.sqrt(a_year)),
     }
 
 

@@ -42,11 +42,9 @@ def page(run: SavedRun) -> Page:
 
 def _tiles(case: dict[str, Any], colours: dict[str, str]) -> list[Tile]:
     figure, names = ranking(case)
+    detail = ", ".join(filter(None, [label(figure).lower(), case.get("case")]))
     shown = names if len(names) <= MOST_TILES else [*names[: MOST_TILES - 1], names[-1]]
-    return [
-        Tile(name, amount(case["policies"][name][figure]), label(figure).lower(), colours[name])
-        for name in shown
-    ]
+    return [Tile(name, amount(case["policies"][name][figure]), detail, colours[name]) for name in shown]
 
 
 def _comparison(saved: Saved) -> Table:

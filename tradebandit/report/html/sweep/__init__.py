@@ -58,12 +58,13 @@ def _ranking(summary: dict[str, Any], cells: pd.DataFrame, colours: dict[str, st
     metrics = list(dict.fromkeys([summary["rank_by"], "sharpe", "max_drawdown", "total_return"]))
     several = len(summary["data"]) > 1
     before = ["unsupervised_total_return_p50"] * ("unsupervised_total_return_p50" in cells)
+    axes = {axis: name for axis, name in grid.AXES.items() if cells[axis].nunique() > 1}
     top = cells.head(MOST_RANKED)
     rows = [
         Row(
             [
                 f"{place}. " + f"{cell['symbol']}, " * several + str(cell["agent"]),
-                *(grid.spell(cell[axis]) for axis in grid.AXES),
+                *(grid.spell(cell[axis]) for axis in axes),
                 *(METRIC_FORMS[metric][1](cell[f"{metric}_p50"]) for metric in metrics),
                 between({end: cell[f"total_return_{end}"] for end in ("p5", "p95")}),
                 share(cell["beat_buy_and_hold"], cell["runs"]),
@@ -75,7 +76,7 @@ def _ranking(summary: dict[str, Any], cells: pd.DataFrame, colours: dict[str, st
     ]
     held = [
         Row(
-            [f"hold {symbol}", "", "", "", *(METRIC_FORMS[m][1](figures[m]) for m in metrics)],
+            [f"hold {symbol}", *[""] * len(axes), *(METRIC_FORMS[m][1](figures[m]) for m in metrics)],
             palette.HOLDING,
             "strong",
         )
@@ -84,7 +85,7 @@ def _ranking(summary: dict[str, Any], cells: pd.DataFrame, colours: dict[str, st
     ]
     head = [
         "",
-        *grid.AXES.values(),
+        *axes.values(),
         *(METRIC_FORMS[metric][0] for metric in metrics),
         "5% to 95%",
         "Beat holding",

@@ -139,6 +139,7 @@ class Pictures:
             reversescale=self.metric in LOWER_IS_BETTER,
         )
         x_axis, y_axis = (
-            charts.axis(self._title(axis), type="category", showgrid=False) for axis in (across, up)
+            charts.axis(self._title(axis), type="category", showgrid=False, nticks=12)
+            for axis in (across, up)
         )
         return charts.figure([trace], x_axis, y_axis, 320)

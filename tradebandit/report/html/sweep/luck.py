@@ -35,7 +35,7 @@ def _answers(verdict: dict[str, Any]) -> list[Row]:
         p = verdict[key]
         return (
             f"{'Yes' if p < LEVEL else 'No'}. If no cell truly {claim}, the best would still look this good "
-            f"about {unsigned(p)} of the time (p = {number(p, 3)})."
+            f"up to {unsigned(p)} of the time (p = {number(p, 3)})."
         )
 
     deflated, overfitting = verdict["deflated_sharpe"], verdict["pbo"]
