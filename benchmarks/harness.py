@@ -9,6 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "tradebandit"]
+# A process inherits its parent's peak memory, so the parent has to be a small one.
+LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def fastest(function, repeats=3):
@@ -23,20 +30,14 @@ def fastest(function, repeats=3):
 
 
 def run(arguments, **environment):
-    """Seconds and peak megabytes of a process. Its children's memory is not added to its own."""
+    """Seconds and peak megabytes of a process. With workers, the peak is that of the largest."""
     variables = os.environ | {"TRADEBANDIT_OFFLINE": "1", "PYTHONDONTWRITEBYTECODE": ""} | environment
-    with tempfile.TemporaryFile() as errors:
-        began = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, arguments)), env=variables, stdout=subprocess.DEVNULL, stderr=errors
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            errors.seek(0)
-            raise SystemExit(f"{arguments} failed:\n{errors.read().decode()}")
-    return seconds, usage.ru_maxrss / 1024
+    launcher = [sys.executable, "-S", "-c", LAUNCHER, *map(str, arguments)]
+    done = subprocess.run(launcher, env=variables, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"{arguments} failed:\n{done.stderr}")
+    seconds, kilobytes = map(float, done.stdout.split())
+    return seconds, kilobytes / 1024
 
 
 def best_run(arguments, repeats=3):
