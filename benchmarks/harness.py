@@ -40,9 +40,14 @@ def run(arguments, **environment):
     return seconds, kilobytes / 1024
 
 
+def in_turns(commands, repeats=3):
+    """Each command's quickest warm run. They take turns, so that a busy spell slows them all alike."""
+    turns = [[run(command) for command in commands] for _ in range(repeats + 1)]
+    return [min(runs) for runs in zip(*turns[1:], strict=True)]
+
+
 def best_run(arguments, repeats=3):
-    run(arguments)
-    return min(run(arguments) for _ in range(repeats))
+    return in_turns([arguments], repeats)[0]
 
 
 @contextmanager

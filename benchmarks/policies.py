@@ -1,18 +1,18 @@
 """Rounds a second of UCB1, Thompson and Exp3, against river's, on ten Bernoulli arms.
 
-    python benchmarks/policies.py [--rounds 2000] [--repeats 5]
+python benchmarks/policies.py
 
 Both sides choose, draw a reward, learn and add up the reward, on one thread, timed in CPU seconds. The
 repeats alternate between the sides, and the best of each counts. River plays one seed at a time, so its rate
 is the same for any number of seeds. The mean rewards show that both sides learn.
 """
 
-import argparse
 import math
 import random
 import time
 
 import numpy as np
+from harness import print_table
 from river import bandit, proba
 
 from tradebandit.engine import Lanes, play, start
@@ -20,7 +20,7 @@ from tradebandit.markets.testbed import Bernoulli
 from tradebandit.policies import make_policy
 
 MEANS = [(arm + 0.5) / 10 for arm in range(10)]
-RIVER_SEEDS = 10
+RIVER_SEEDS, ROUNDS, REPEATS = 10, 2000, 5
 PEERS = {
     "ucb1": lambda seed, rounds: bandit.UCB(delta=1, seed=seed),
     "thompson": lambda seed, rounds: bandit.ThompsonSampling(reward_obj=proba.Beta(), seed=seed),
@@ -52,22 +52,15 @@ def rivers(name, seeds, rounds):
     return seeds * rounds / (time.process_time() - began), earned / (seeds * rounds)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--rounds", type=int, default=2000)
-    parser.add_argument("--repeats", type=int, default=5)
-    options = parser.parse_args()
-    sides = [("river", rivers, RIVER_SEEDS), ("1 seed", ours, 1), ("1,000 seeds", ours, 1000)]
-    print(f"{'policy':<10}{'run':<13}{'rounds a second':>16}{'× river':>10}{'mean reward':>13}")
+def rows():
+    sides = [(rivers, RIVER_SEEDS), (ours, 1), (ours, 1000)]
     for name in PEERS:
         ours(name, 2, 10)  # compiles, or loads what was compiled
-        repeats = [
-            [run(name, seeds, options.rounds) for _, run, seeds in sides] for _ in range(options.repeats)
-        ]
-        best = [max(results) for results in zip(*repeats, strict=True)]
-        for (label, _, _), (rate, reward) in zip(sides, best, strict=True):
-            print(f"{name:<10}{label:<13}{rate:>16,.0f}{rate / best[0][0]:>10,.1f}{reward:>13.3f}")
+        repeats = [[side(name, seeds, ROUNDS) for side, seeds in sides] for _ in range(REPEATS)]
+        (theirs, their_reward), (one, _), (many, reward) = map(max, zip(*repeats, strict=True))
+        ratios = f"{one / theirs:.1f}×", f"**{many / theirs:,.0f}×**"
+        yield name, f"{theirs:,.0f}", *ratios, f"{their_reward:.3f}, {reward:.3f}"
 
 
 if __name__ == "__main__":
-    main()
+    print_table(["Policy", "river, rounds/s", "One seed", "1,000 seeds", "Mean reward: river, ours"], rows())

@@ -8,7 +8,7 @@ BARS = 20 * 252
 NOISE = 0.015
 
 
-def bars_of(log_returns):
+def bars_of(log_returns, frequency="B"):
     """Bars that open at the close before, so that all of each move can be traded."""
     close = 100 * np.exp(np.cumsum(log_returns))
     open_ = np.append(100, close[:-1])
@@ -18,11 +18,16 @@ def bars_of(log_returns):
         "low": np.minimum(open_, close),
         "close": close,
     }
-    return pd.DataFrame(prices, pd.bdate_range("2000-01-03", periods=len(close), name="date"))
+    return pd.DataFrame(prices, pd.date_range("2000-01-03", periods=len(close), freq=frequency, name="date"))
 
 
 def noise(seed, drift=0.0, bars=BARS):
     return bars_of(np.random.default_rng([seed, 0]).normal(drift, NOISE, bars))
+
+
+def minutes(bars):
+    rng = np.random.default_rng(0)
+    return bars_of(rng.normal(0, 0.0003, bars), "min").assign(volume=rng.integers(1, 10_000, bars))
 
 
 def trending(seed, drift=0.003, bars=BARS):
