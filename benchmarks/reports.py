@@ -13,7 +13,11 @@ def rows(folder):
     for label, arguments in jobs.items():
         command = [*COMMAND, "backtest", *arguments]
         (with_it, _), (without, _) = in_turns([command, [*command, "--no-report"]], 7)
-        yield label, f"{with_it - without:.2f}", f"{max((folder / 'reports').iterdir()).stat().st_size / 1e6:.1f}"
+        yield (
+            label,
+            f"{with_it - without:.2f}",
+            f"{max((folder / 'reports').iterdir()).stat().st_size / 1e6:.1f}",
+        )
 
 
 if __name__ == "__main__":

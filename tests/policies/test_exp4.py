@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tests.generated import random_bars
 from tradebandit import backtest
 from tradebandit.engine import Choice, Context, Feedback, Game, Lanes
-from tradebandit.policies.exp4 import Exp4, _exp, _reweigh
+from tradebandit.policies.exp4 import Exp4, _power_of_two, _reweigh
 from tradebandit.policies.exp4_ix import Exp4IX
 
 
@@ -23,9 +23,26 @@ def step(policy, advice, arm, reward):
     return policy.weights[:, 0]
 
 
-@given(st.floats(-230, 230))
-def test_our_exponential_is_the_librarys(x):
-    assert _exp(x) == pytest.approx(np.exp(x), rel=2e-14)
+@given(st.floats(-332, 332))
+def test_our_power_of_two_is_the_librarys(x):
+    assert np.divide(*_power_of_two(x)) == pytest.approx(2.0**x, rel=1e-14, abs=0)
+
+
+@given(st.integers(1, 5), st.integers(1, 11), st.sampled_from([1, 9, 513, 1100]))
+def test_any_numbers_of_arms_experts_and_lanes_follow_the_textbook(arms, experts, lanes):
+    rng, policy = np.random.default_rng(0), Exp4(0.3, 0.1, confidence=None)
+    policy.start(Game(arms, Lanes(range(lanes)), experts=experts))
+    policy.weights[:] = weights = rng.dirichlet(np.ones(experts), lanes).T
+    advice, arm, reward = (
+        rng.integers(0, arms, weights.shape),
+        rng.integers(0, arms, lanes),
+        rng.random(lanes),
+    )
+    chances = np.array([0.9 * (weights * (advice == one)).sum(axis=0) + 0.1 / arms for one in range(arms)])
+    np.testing.assert_allclose(policy.choose(Context(0, advice)), chances, rtol=1e-12)
+    policy.learn(Context(0, advice), Choice(chances, arm), Feedback(reward))
+    weights = weights * 0.7 ** ((advice == arm) * (1 - reward) / chances[arm, range(lanes)])
+    np.testing.assert_allclose(policy.weights, weights / weights.sum(axis=0), rtol=1e-12)
 
 
 def test_a_backtests_weights_follow_the_published_rule():
@@ -71,7 +88,10 @@ def test_no_weight_is_lost_for_good_in_a_million_rounds():
     policy = started(Exp4(learning_rate=0.99), [0.5, 0.5])
     step(policy, [1, 0], 1, 0.1)
     advice, arm, reward = np.array([[1], [0]], np.int8), np.array([1], np.int32), np.array([0.1])
-    backing, rest = policy.weights[::-1].copy(), (policy._log_decay, policy._base, policy._slope)
+    backing, rest = (
+        policy.weights[::-1].copy(),
+        (policy._doublings, policy._base, policy._slope, policy._scratch),
+    )
     for _ in range(1_000_000):
         _reweigh(policy.weights, advice, backing, arm, reward, *rest)
         backing[0, 0], backing[1, 0] = policy.weights[1, 0], policy.weights[0, 0]

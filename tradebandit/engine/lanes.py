@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tradebandit.engine.arrays import Floats, Ints, PerLane
+from tradebandit.engine.arrays import Floats, Ints, PerLane, aligned
 from tradebandit.engine.compiled import kernel
 
 ARM_STREAM = 0
@@ -31,7 +31,7 @@ class Lanes:
 
     def spread(self, value: PerLane) -> Floats:
         """A hyperparameter as a fresh array with one value a lane."""
-        return np.full(self.count, value, np.float64)
+        return aligned((self.count,), value)
 
     def uniform(self, round: int, stream: int, rows: int | None = None) -> Floats:
         """Numbers strictly between 0 and 1, shaped (lanes,), or (rows, lanes) when `rows` is given."""

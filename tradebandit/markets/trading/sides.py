@@ -24,7 +24,7 @@ class SideMarket(TradingMarket):
         self._held = (self.opening_positions > 0).astype(np.int8)
         self._record = np.zeros((-(-len(self.rounds) // BLOCK), lanes), np.uint8)
         self._advice = np.empty((bots, lanes), np.int8)
-        self._feedback = Feedback(np.empty(lanes))
+        self._feedback = Feedback(self.lanes.spread(0))
 
     def show(self, round: int) -> Context:
         _advise(self._advised, round - self.rounds.start, self.edges, self._held, self._advice)
