@@ -1,5 +1,7 @@
 """The command line. A command imports what is heavy only when it runs."""
 
+import gc
+import os
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -63,4 +65,10 @@ def _fail(message: str, code: int = 1) -> int:
 
 
 def main() -> NoReturn:
-    sys.exit(run())
+    # Our matrices are small, so BLAS's threads would only spin, and take the cores from our own workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching the libraries' objects for garbage, as they load and again at exit, took a fifth of a command.
+    gc.set_threshold(300_000)
+    code = run()
+    gc.freeze()
+    sys.exit(code)
