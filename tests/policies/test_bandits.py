@@ -17,7 +17,7 @@ from tradebandit.markets.testbed import Bernoulli, Gaussian
 from tradebandit.policies import POLICIES, make_policy, policy_class
 from tradebandit.policies.advised import Advised
 from tradebandit.policies.beta import draw_beta
-from tradebandit.policies.weights import after
+from tradebandit.policies.example import after
 
 MEANS = [0.2, 0.5, 0.7]
 GENERAL = [name for name in POLICIES if policy_class(name).needs <= {"losses", "advice", "group", "features"}]

@@ -1,3 +1,5 @@
+"""`tradebandit backtest`"""
+
 from typing import Any
 
 import click

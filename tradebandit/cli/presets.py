@@ -1,3 +1,5 @@
+"""`tradebandit presets`"""
+
 from pathlib import Path
 
 import click

@@ -1,3 +1,5 @@
+"""`tradebandit report`"""
+
 import webbrowser
 
 import click

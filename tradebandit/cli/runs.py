@@ -1,3 +1,5 @@
+"""`tradebandit runs`"""
+
 import click
 
 from tradebandit.cli.output import json_option, print_json

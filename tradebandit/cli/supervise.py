@@ -1,4 +1,4 @@
-"""`tradebandit supervise`."""
+"""`tradebandit supervise`"""
 
 from typing import Any
 

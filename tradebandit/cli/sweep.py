@@ -1,3 +1,5 @@
+"""`tradebandit sweep`"""
+
 from typing import Any
 
 import click

@@ -10,7 +10,7 @@ class AdaHedge(Policy):
 
     The rate is ln N over the summed mixability gaps: what hedging has cost beyond the mix loss so far.
 
-    >>> from tradebandit.policies.weights import after
+    >>> from tradebandit.policies.example import after
     >>> after(AdaHedge(), [(0, 1, 0.5), (1, 0, 0.5), (0, 1, 0.25)])
     [0.515602, 0.123611, 0.360787]
     """

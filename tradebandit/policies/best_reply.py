@@ -9,7 +9,7 @@ from tradebandit.plugins import require_within
 class BestReply(Policy):
     """Keep the last arm. Where another lost less, move to the best one with a chance of `haste`.
 
-    >>> from tradebandit.policies.weights import after
+    >>> from tradebandit.policies.example import after
     >>> after(BestReply(haste=0.1), [(0.5, 0.4, 0.2)])
     [0.9, 0.0, 0.1]
     """

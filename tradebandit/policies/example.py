@@ -1,4 +1,4 @@
-"""A tiny game for the policies' examples."""
+"""Tiny games for the policies' examples."""
 
 from collections.abc import Sequence
 
@@ -16,6 +16,15 @@ def plays(policy: Policy, rewards: Sequence[Sequence[float]], rounds: int) -> li
     start(market, policy)
     play(market, policy, range(rounds))
     return market.plays.tolist()
+
+
+def after(policy: Policy, losses: Sequence[Sequence[float]]) -> list[float]:
+    """A full-feedback policy's probabilities after a row of `losses` a round, for examples and tests."""
+    policy.start(Game(len(losses[0]), Lanes([0]), frozenset({"losses"})))
+    for round, row in enumerate(losses):
+        choice = Choice(policy.choose(Context(round)), np.zeros(1, np.int32))
+        policy.learn(Context(round), choice, Feedback(np.zeros(1), np.array(row, float)[:, None]))
+    return policy.choose(Context(len(losses))).ravel().round(6).tolist()
 
 
 class _Fixed(Market):

@@ -9,7 +9,7 @@ from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, Pe
 from tradebandit.plugins import require_within
 from tradebandit.policies.advised import constant_advice
 from tradebandit.policies.estimates import explore
-from tradebandit.policies.exp4 import Exp4
+from tradebandit.policies.exp4 import LN2, Exp4
 
 
 class Exp3(Exp4):
@@ -36,7 +36,7 @@ class Exp3(Exp4):
         self._advised = Context(0, constant_advice(game.arms, game.lanes.count))
         self.rounds = np.zeros(game.lanes.count, np.int64)
         if self._slows:
-            self.log_decay = game.lanes.spread(-math.sqrt(math.log(game.arms) / game.arms))
+            self.doublings = game.lanes.spread(-math.sqrt(math.log(game.arms) / game.arms) / LN2)
 
     def choose(self, context: Context) -> Floats:
         return explore(self.weights, self._mixing)
@@ -44,19 +44,19 @@ class Exp3(Exp4):
     def learn(self, context: Context, choice: Choice, feedback: Feedback) -> None:
         self._backing = self.weights  # each arm has its one expert behind it, so there is no vote to count
         if self._slows:
-            self._log_decay = self.log_decay
+            self._doublings = self.doublings
         super().learn(self._advised, choice, feedback)
         if self._slows:
-            _slow_down(self.weights, self.log_decay, self.rounds)
+            _slow_down(self.weights, self.doublings, self.rounds)
 
 
 @kernel
-def _slow_down(weights: Floats, log_decay: Floats, rounds: Ints) -> None:
+def _slow_down(weights: Floats, doublings: Floats, rounds: Ints) -> None:
     """Each time the rounds double, shrink the rate by √2, for the past costs as well as those to come."""
     for lane in range(len(rounds)):
         rounds[lane] += 1
         if rounds[lane] & (rounds[lane] + 1) == 0:
-            log_decay[lane] *= 0.5**0.5
+            doublings[lane] *= 0.5**0.5
             mass = 0.0
             for arm in range(len(weights)):
                 weights[arm, lane] **= 0.5**0.5

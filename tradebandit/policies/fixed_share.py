@@ -14,7 +14,7 @@ class FixedShare(Policy):
     After each Hedge step at rate `eta`, a share `alpha` of the weight is spread evenly. By default the
     rate is √(8 ln N / Σ range²), from the losses seen so far, and the share is 1 / (rounds + 1).
 
-    >>> from tradebandit.policies.weights import after
+    >>> from tradebandit.policies.example import after
     >>> after(FixedShare(eta=1, alpha=0.1), [(0, 1, 0.5), (1, 0, 0.5), (0, 1, 0.25)])
     [0.43946, 0.198399, 0.362141]
     """

@@ -9,7 +9,7 @@ from tradebandit.policies.estimates import greedy
 class FollowTheLeader(Policy):
     """Hannan 1957; Kalai and Vempala 2005. Hard to beat on steady arms, and helpless against an adversary.
 
-    >>> from tradebandit.policies.weights import after
+    >>> from tradebandit.policies.example import after
     >>> after(FollowTheLeader(), [(0, 1, 0.5), (1, 0, 0.25)])
     [0.0, 0.0, 1.0]
     """

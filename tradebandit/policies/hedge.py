@@ -15,7 +15,7 @@ class Hedge(FollowTheLeader):
 
     `learning_rate` is η. By default it is √(8 ln K / t), with t the rounds so far.
 
-    >>> from tradebandit.policies.weights import after
+    >>> from tradebandit.policies.example import after
     >>> after(Hedge(learning_rate=1), [(0, 1), (1, 1)])
     [0.731059, 0.268941]
     """

@@ -10,7 +10,7 @@ class MLPoly(Policy):
 
     An expert's weight is the regret against it, over its summed squared regrets plus the largest square.
 
-    >>> from tradebandit.policies.weights import after
+    >>> from tradebandit.policies.example import after
     >>> after(MLPoly(), [(0, 1, 0.5), (1, 0, 0.5), (0, 1, 0.25)])
     [0.572768, 0.0, 0.427232]
     """

@@ -1,10 +1,8 @@
 """Steps that several policies share. Sums run in a fixed order, so a lane's bits ignore the batch."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Lanes, Policy, kernel
+from tradebandit.engine import Floats, kernel
 
 
 @kernel
@@ -36,12 +34,3 @@ def softmax(scores: Floats) -> Floats:
         for row in range(rows):
             weights[row, lane] /= mass
     return weights
-
-
-def after(policy: Policy, losses: Sequence[Sequence[float]]) -> list[float]:
-    """A full-feedback policy's probabilities after a row of `losses` a round, for examples and tests."""
-    policy.start(Game(len(losses[0]), Lanes([0]), frozenset({"losses"})))
-    for round, row in enumerate(losses):
-        choice = Choice(policy.choose(Context(round)), np.zeros(1, np.int32))
-        policy.learn(Context(round), choice, Feedback(np.zeros(1), np.array(row, float)[:, None]))
-    return policy.choose(Context(len(losses))).ravel().round(6).tolist()

@@ -10,7 +10,6 @@ from tradebandit import workspace
 from tradebandit.console import log
 from tradebandit.errors import TradebanditError
 from tradebandit.report.html import report_path
-from tradebandit.report.sentences import sentence
 from tradebandit.runs import FOLDER, SavedRun
 
 COMPARED = (
@@ -58,7 +57,7 @@ def entry(run: SavedRun) -> dict[str, Any]:
     report = report_path(run)
     with reading(run):
         about = {key: run.header[key] for key in ("kind", "label", "created")} | {
-            "sentence": sentence(run.result)
+            "sentence": run.result.get("sentence", "")
         }
     return {
         "name": run.path.name,

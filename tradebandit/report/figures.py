@@ -44,4 +44,10 @@ def position(value: float) -> str:
 
 
 def spacing(label: int | str) -> str:
-    return count(label, "day") if isinstance(label, int) else label
+    """
+    >>> spacing(18), spacing("18bars"), spacing("1bars")
+    ('18 days', '18 bars', '1 bar')
+    """
+    if isinstance(label, int):
+        return count(label, "day")
+    return count(int(label.removesuffix("bars")), "bar") if label.endswith("bars") else label

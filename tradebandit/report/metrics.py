@@ -24,6 +24,8 @@ METRIC_FORMS: dict[str, tuple[str, Callable[[float | None], str]]] = {
 RATIOS = ("sharpe", "sortino", "trades", "fees", "mean_reward")
 """The metrics that are not percentages."""
 LOWER_IS_BETTER = ("volatility", "trades", "fees", "regret", "ruined")
+LEVEL = 0.05
+"""A p-value below this counts as more than luck."""
 
 
 def amount(value: float | None, largest: float = 0) -> str:

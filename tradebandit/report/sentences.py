@@ -1,4 +1,4 @@
-"""Any saved result in one sentence."""
+"""A comparison of policies in one sentence."""
 
 from typing import Any
 
@@ -6,10 +6,7 @@ from tradebandit.report.figures import count
 from tradebandit.report.metrics import amount
 
 
-def sentence(result: dict[str, Any]) -> str:
-    """Trading jobs save their own. A comparison of policies is summed up here."""
-    if "sentence" in result or "policies" not in result:
-        return result.get("sentence", "")
+def comparison_sentence(result: dict[str, Any]) -> str:
     cases = result["cases"] or [result]
     if len(cases) == 1:
         return f"{_outcome(cases[0])}."

@@ -9,15 +9,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from tradebandit.console import progress
 from tradebandit.errors import TradebanditError, unknown
+from tradebandit.formats import plain
 from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.simulate.registry import MARKETS, make_scenario
 from tradebandit.jobs.simulate.scenario import Case, Scenario, Study
 from tradebandit.jobs.simulate.trial import pair, run_trial
 from tradebandit.plugins import Guard, parameters, read_value, require_within
 from tradebandit.policies import REGISTRY
+from tradebandit.report.sentences import comparison_sentence
 from tradebandit.runs import save_run
 
 MOST_SEEDS = 100_000
@@ -66,7 +69,7 @@ def simulate(
     wanted = Case("", settings, _policy_names(listed), _count("rounds", rounds), _count("seeds", seeds))
     check_workspace(report)
     chosen = _study(name, cls, study)
-    with REGISTRY.lending(listed or ()):
+    with REGISTRY.lending(listed or ()), _one_blas_thread():
         # The guard traces an error in a plug-in's own scenario or recorder to its line.
         results, tables = Guard(cls).call(
             lambda: _run([_plan(name, cls, case, wanted) for case in chosen.cases])
@@ -77,11 +80,19 @@ def simulate(
         **{key: value for key, value in results[0].items() if key != "case"},
         "cases": results if study else [],
     }
+    result["sentence"] = comparison_sentence(plain(result))
     asked = {"policy": list(result["policies"]), "rounds": result["rounds"], "seeds": result["seeds"]}
     if study:
         asked = {"study": study, "policy": wanted.policies or None, "rounds": rounds, "seeds": seeds}
     label = " ".join(filter(None, [Path(name).stem, study]))
     return Result(save_run("simulate", label, {"market": name, **asked, **settings}, result, tables), report)
+
+
+def _one_blas_thread() -> threadpool_limits:
+    """On matrices as small as the policies', more threads made traffic three times slower."""
+    import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which must be loaded to be limited)
+
+    return threadpool_limits(1, "blas")
 
 
 @dataclass(frozen=True)

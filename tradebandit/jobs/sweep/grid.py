@@ -76,7 +76,7 @@ class Grid:
         """For the symbols named, with cells that can share a batch next to each other."""
         for name, agent in self.agents.items():
             rates = list(product(*self._rates(agent)))
-            for spacing in [*self.spacings] or [None]:
+            for spacing in self.spacings or (None,):
                 for symbol, default in sorted(default_spacings.items()):
                     yield from (Cell(symbol, name, spacing or default, *pair) for pair in rates)
 

@@ -5,8 +5,7 @@ import pandas as pd
 
 from tradebandit.evaluation.metrics import METRICS, SPREAD
 from tradebandit.jobs.sweep.plan import Plan
-
-LOWER_IS_BETTER = {"volatility", "trades", "fees", "regret", "ruined"}
+from tradebandit.report.metrics import LOWER_IS_BETTER
 
 
 def ranked_cells(plan: Plan, rows: np.ndarray, rank_by: str) -> pd.DataFrame:

@@ -9,9 +9,9 @@ from tradebandit.evaluation.metrics import sharpe
 from tradebandit.jobs.trading import baselines
 from tradebandit.markets.trading.track import Track
 from tradebandit.report.figures import count
+from tradebandit.report.metrics import LEVEL
 
 LEAST_ROUNDS = 20
-LEVEL = 0.05
 
 
 def judge(symbol: str, rows: np.ndarray, track: Track, symbols: int) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tradebandit.report.figures import count, number, percent, position, share, spacing
+from tradebandit.report.metrics import between
 from tradebandit.report.terminal.tables import checked, data_notes, note, span, table
 
 MOST_BOTS = 15
@@ -44,7 +45,7 @@ def _comparison(summary: dict[str, Any]) -> Table:
     )
 
     def add(label: str, figures: dict[str, Any], key: str | None = None, style: str = "") -> None:
-        by_day = _range(summary["start_days"][key]["total_return"]) if key else ""
+        by_day = between(summary["start_days"][key]["total_return"]) if key else ""
         rows.add_row(
             label + " (ruined)" * (figures["ruined"] == 1),
             percent(figures["total_return"]),
@@ -88,7 +89,7 @@ def _parts(summary: dict[str, Any]) -> Table:
         rows.add_row(
             latest["symbol"],
             percent(agent["seeds"]["total_return"]["p50"]),
-            _range(agent["seeds"]["total_return"]),
+            between(agent["seeds"]["total_return"]),
             percent(part["buy_and_hold"]["total_return"]),
             share(agent["beat_buy_and_hold"], agent["runs"]),
             position(latest["position"]),
@@ -115,8 +116,3 @@ def _closing(summary: dict[str, Any]) -> Iterator[RenderableType]:
 
 def _at(agent: dict[str, Any], key: str) -> dict[str, Any]:
     return {metric: spread[key] for metric, spread in agent["seeds"].items()}
-
-
-def _range(spread: dict[str, float]) -> str:
-    low, high = percent(spread["p5"]), percent(spread["p95"])
-    return low if low == high else f"{low} to {high}"

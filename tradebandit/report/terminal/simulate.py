@@ -1,6 +1,7 @@
 """A comparison of policies in the terminal."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from rich.console import RenderableType
@@ -8,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tradebandit.report.figures import count, number
+from tradebandit.report.metrics import amount, between
 from tradebandit.report.terminal.tables import note, table
 
 RANGED = 2
@@ -31,6 +33,7 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
     if "regret_growth" in summary["headline"]:
         yield "Regret growth is the power of T that regret follows: 1 is linear, 0.5 is √T."
     yield from map(note, dict.fromkeys(text for case in cases for text in case["notes"]))
+    yield Text(summary["sentence"], style="bold")
 
 
 def _comparison(case: dict[str, Any]) -> Table:
@@ -41,10 +44,13 @@ def _comparison(case: dict[str, Any]) -> Table:
         if all(mean is None for mean in means):
             continue
         size = max(abs(mean) for mean in means if mean is not None)
-        digits = 2 if figure == "regret_growth" else 3 if size < 10 else 1 if size < 100 else 0
-        cells = [[number(mean, digits) for mean in means]]
+        form = number if figure == "regret_growth" else partial(amount, largest=size)
+        cells = [list(map(form, means))]
         if place < RANGED and case["seeds"] > 1:
-            cells.append([_range(figures["seeds"].get(figure), digits) for figures in policies.values()])
+            spreads = (figures["seeds"].get(figure) for figures in policies.values())
+            cells.append(
+                [between(spread, form) if spread and spread["p5"] is not None else "" for spread in spreads]
+            )
         columns["\n".join(figure.replace("_", " ").capitalize().rsplit(" ", 1))] = cells
     rows = table(
         "Policy", *(text for name, cells in columns.items() for text in (name, "5% to 95%")[: len(cells)])
@@ -54,10 +60,3 @@ def _comparison(case: dict[str, Any]) -> Table:
     for row in zip(policies, *(column for cells in columns.values() for column in cells), strict=True):
         rows.add_row(*row)
     return rows
-
-
-def _range(spread: dict[str, float | None] | None, digits: int) -> str:
-    if spread is None or spread["p5"] is None:
-        return ""
-    low, high = number(spread["p5"], digits), number(spread["p95"], digits)
-    return low if low == high else f"{low} to {high}"

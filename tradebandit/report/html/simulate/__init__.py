@@ -8,7 +8,7 @@ from tradebandit.report.html.page import Page, Row, Section, Table, Tile, facts
 from tradebandit.report.html.simulate import beliefs, maps, roads, series
 from tradebandit.report.html.simulate.saved import Saved, label
 from tradebandit.report.metrics import amount, between
-from tradebandit.report.sentences import ranking, sentence
+from tradebandit.report.sentences import ranking
 from tradebandit.runs import SavedRun
 
 MOST_TILES = 5
@@ -33,7 +33,7 @@ def page(run: SavedRun) -> Page:
     return Page(
         run.header["label"],
         summary["study"]["description"] if summary["study"] else f"Simulation · {size}",
-        sentence(summary),
+        summary["sentence"],
         _tiles(cases[-1], saved.colours),
         sections,
         list(dict.fromkeys(note for case in cases for note in case["notes"])),

@@ -4,9 +4,7 @@ from typing import Any
 
 from tradebandit.report.figures import number
 from tradebandit.report.html.page import Row, Table
-from tradebandit.report.metrics import unsigned
-
-LEVEL = 0.05
+from tradebandit.report.metrics import LEVEL, unsigned
 
 
 def blocks(summary: dict[str, Any]) -> list[Table]:
