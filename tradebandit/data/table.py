@@ -36,7 +36,7 @@ class Table:
         cells = self.cells[column]
         if cells.dtype == object:
             cells = cells.map(as_text, na_action="ignore")
-        text = pa.array(cells.astype(pd.ArrowDtype(pa.large_string())))
+        text = pa.array(cells).cast(pa.large_string())
         return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
     def quote(self, column: int, row: int) -> str:
