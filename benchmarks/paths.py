@@ -5,6 +5,7 @@ its row names. With words, only the rows that hold one of them run. "Python" is 
 size, in a process that is already warm.
 """
 
+import logging
 import sys
 from itertools import count
 
@@ -159,5 +160,6 @@ def rows(folder, words):
 
 
 if __name__ == "__main__":
+    logging.disable()  # the notes on generated prices would break up the table
     with scratch_workspace() as folder:
         print_table(["Job", "Small", "Usual", "Ten times", "Python"], rows(folder, sys.argv[1:]))

@@ -3,7 +3,16 @@
 from tradebandit.report.figures import count, number, percent, share, spacing
 from tradebandit.report.html import palette, prices
 from tradebandit.report.html.account import drawdowns, ledger, returns
-from tradebandit.report.html.backtest import basket, bots, candles, growth, luck, statistics, tables
+from tradebandit.report.html.backtest import (
+    basket,
+    bots,
+    candles,
+    growth,
+    luck,
+    round_trips,
+    statistics,
+    tables,
+)
 from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.page import Chart, Page, Section, Table, Tile
 from tradebandit.runs import SavedRun
@@ -22,7 +31,10 @@ def page(run: SavedRun) -> Page:
         Section("Supervisor", _supervised(saved)),
         Section("How much was luck", luck.blocks(saved)),
         Section("Why", bots.blocks(saved)),
-        Section("Trades", [candles.chart(saved), ledger.fills(saved.trades, saved.chosen)]),
+        Section(
+            "Trades",
+            [candles.chart(saved), *round_trips.blocks(saved), ledger.fills(saved.trades, saved.chosen)],
+        ),
         Section("Returns and risk", [*calendar, *statistics.blocks(saved)]),
         Section("Assumptions", tables.assumptions(saved)),
     ]

@@ -110,6 +110,7 @@ def _risk(
     cagr = np.nan if figures["cagr"] is None else figures["cagr"]
     return {
         "Calmar ratio": _spelt(number, cagr / -np.float64(figures["max_drawdown"])),
+        "Recovery factor": _spelt(number, figures["total_return"] / -np.float64(figures["max_drawdown"])),
         "Longest drawdown": duration(lengths.max(initial=np.timedelta64(0))),
         "Mean drawdown": _spelt(percent, falls.depths.sum() / np.float64(len(falls.depths))),
         "Ulcer index": unsigned(np.sqrt(np.mean(under**2))),

@@ -1,0 +1,43 @@
+"""What each release stored must open in every later one. The fixtures are on generated prices."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tradebandit import data, supervise
+
+STORED = Path(__file__).with_name("fixtures") / "workspace"
+RUNS = sorted(path.name for path in (STORED / "backtests").iterdir())
+PRICES = STORED.with_name("paper") / "prices.csv"
+
+
+@pytest.fixture(autouse=True)
+def old_workspace(home, monkeypatch):
+    shutil.copytree(STORED, home, dirs_exist_ok=True)
+    shutil.copy(PRICES, home)
+    monkeypatch.chdir(home)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_saved_run_is_listed_and_drawn_with_its_sentence(name, cli, home):
+    sentence = json.loads((STORED / "backtests" / name / "result.json").read_text())["sentence"]
+    assert sentence in [run["sentence"] for run in cli("runs", "--json").json["runs"]]
+    assert cli("report", name).code == 0
+    assert sentence in (home / "reports" / f"{name}.html").read_text("utf-8")
+
+
+def test_a_cached_symbol_gives_its_bars():
+    pd.testing.assert_frame_equal(data.load("FORMAT1").bars, data.load(PRICES).bars, check_freq=False)
+
+
+def test_a_trained_network_predicts_as_it_did():
+    then = json.loads((STORED / "backtests/format-1-supervise-stats/result.json").read_text())
+    now = supervise.stats("format-1", report=False)
+    assert now["sentence"] == then["sentence"]
+    saved = pd.read_csv(STORED / "backtests/format-1-supervise-stats/supervisor.csv")
+    assert now.run.table("supervisor.csv")["prediction"].tolist() == pytest.approx(
+        saved["prediction"].tolist()
+    )
