@@ -31,3 +31,13 @@ def import_extra(module: str, extra: str) -> ModuleType:
             f"This needs {module}, which comes with the extra tradebandit[{extra}]: "
             f'run pip install ".[{extra}]" in your copy of tradebandit.'
         ) from error
+
+
+def shown(value: object) -> str:
+    """A wrong value as a message names it: itself if it is short, and otherwise its type."""
+    text = repr(value)
+    return (
+        text
+        if isinstance(value, str) or (len(text) <= 60 and "\n" not in text)
+        else f"a {type(value).__name__}"
+    )

@@ -1,5 +1,6 @@
 """Load users' Python files, and point at their line when one fails."""
 
+import re
 import runpy
 import sys
 import traceback
@@ -21,12 +22,16 @@ def blame(*files: str | Path) -> Iterator[None]:
         # A user's print() must not end up inside the JSON on stdout.
         with redirect_stdout(sys.stderr):
             yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
         reason = str(error).partition("\n")[0]
         if isinstance(error, SyntaxError):
             places.append((error.filename or "", error.lineno))
             reason = error.msg
+        if isinstance(error, KeyError | AttributeError) and re.search(
+            "'(Open|High|Low|Close|Volume|Adj Close)'", reason
+        ):
+            reason += " (the bars have open, high, low, close and volume, in lower case)"
         theirs = [place for place in places if Path(place[0]).resolve() in paths]
         if not theirs:
             raise
@@ -38,5 +43,8 @@ def load_file(path: str | Path) -> dict[str, Any]:
     """Run a user's file and return its globals. What it defines itself has `__module__ == MODULE_NAME`."""
     if not Path(path).is_file():
         raise TradebanditError(f"There is no file {path}.")
+    # Last on the path, so that it can import its neighbours and they hide no library.
+    if (folder := str(Path(path).resolve().parent)) not in sys.path:
+        sys.path.append(folder)
     with blame(path):
         return runpy.run_path(str(path), run_name=MODULE_NAME)

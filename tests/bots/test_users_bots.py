@@ -11,6 +11,11 @@ BARS = random_bars(1500)
 PEEKING = {
     "shift": lambda b: b.close.shift(-1) > b.close,
     "rare shift": lambda b: (b.close.shift(-1) > b.close * 1.04, b.close < b.open),
+    "dodges crashes": lambda b: (
+        (b.close > b.close.rolling(20).mean()) & ~(b.close.shift(-5) < 0.92 * b.close)
+    ),
+    "catches jumps": lambda b: (b.close > b.close.rolling(20).mean()) | (b.close.shift(-1) > 1.04 * b.close),
+    "fixed day": lambda b: b.close < b.close.loc["2003-06-02"],
     "far shift": lambda b: b.close.shift(-20) > b.close,
     "centred": lambda b: b.close > b.close.rolling(11, center=True).mean(),
     "z-score": lambda b: (b.close - b.close.mean()) / b.close.std() < -1,
@@ -46,6 +51,35 @@ def test_the_date_named_is_the_first_whose_advice_changes():
     first = BARS.index[late.positions(BARS)[0][0].argmax()]
     with pytest.raises(TradebanditError, match=f"advice for {first:%Y-%m-%d} "):
         advise([late], BARS)
+
+
+def test_a_bot_that_needs_the_last_bar_is_refused():
+    with pytest.raises(TradebanditError, match="fails without the last bar"):
+        advise([bot(lambda b: b.close < b.close.loc[BARS.index[-1]])], BARS)
+
+
+def test_advice_that_is_never_followed_may_look_ahead():
+    flags = {"bots": [lambda b: b.close > b.close.loc[:"2001"].median()], "seeds": 1, "report": False}
+    assert backtest(BARS, start="2002", **flags)["rounds"] > 0
+    with pytest.raises(TradebanditError, match="looks ahead"):
+        backtest(BARS, start="2002", learn_from="2001", **flags)
+
+
+@pytest.mark.parametrize(
+    ("code", "parameters"),
+    [
+        ("from neighbour_of_mine import rising\ndef mine(bars):\n    return rising(bars)\n", ""),
+        ("def other(s, n=2):\n    return s\ndef mine(bars):\n    return bars.close.diff() > 0\n", ""),
+        ("def any_name(bars, column, n):\n    return bars[column].diff(n) > 0\n", ":close:1"),
+        ("def mine(bars):\n    return bars[['close']].diff() > 0\n", ""),
+        ("def mine(bars):\n    return [bars.close.diff() > 0, ~(bars.close.diff() > 0)]\n", ""),
+    ],
+)
+def test_the_usual_ways_to_write_a_bot(tmp_path, code, parameters):
+    (tmp_path / "neighbour_of_mine.py").write_text("def rising(bars):\n    return bars.close.diff() > 0\n")
+    (tmp_path / "mine.py").write_text(code)
+    advice = advise(choose_bots([f"{tmp_path / 'mine.py'}{parameters}"]), BARS)
+    assert ((BARS.close.diff() > 0).to_numpy() == advice.positions[:, :, 0].T).all()
 
 
 @pytest.mark.parametrize("name", HONEST)
@@ -89,6 +123,9 @@ def test_a_bot_in_a_file_equals_the_built_in_one(cli, tmp_path):
         ("def mine(bars):\n    return bars.close, bars.open\n", "true or false"),
         ("def mine(bars):\n    return bars.close.reset_index(drop=True) > 1\n", "other dates"),
         ("x = 1\n", "no function"),
+        ("def mine(bars):\n    return bars.Close > 1\n", "in lower case"),
+        ("def mine(bars, fast):\n    return 1\n", "needs a value for fast"),
+        ("import sys\nsys.exit(0)\n", "line 2: SystemExit"),
     ],
 )
 def test_a_broken_bot_is_named_with_its_line(cli, tmp_path, code, cause):

@@ -59,6 +59,9 @@ def test_the_adjusted_close_takes_a_split_out():
     ("bars", "note"),
     [
         (falling(1.5), "size of a split.*2021-04-01"),
+        (falling(1.9), "size of a split.*2021-04-01"),
+        (falling(10.5), "size of a split.*2021-04-01"),
+        (BARS.rename(columns={"high": "Hoog"}), "recognised as high.*Hoog"),
         (falling(2)[["close"]], "size of a split.*2021-04-01"),
         (scaled(DAY, "close", np.nan), "dropped: 2021-04-01"),
         (scaled(DAY, "open", np.nan), "missing open on 2021-04-01"),
@@ -71,6 +74,6 @@ def test_what_is_only_odd_is_reported(bars, note):
     assert pd.Series(load(bars).notes).str.contains(note).any()
 
 
-@pytest.mark.parametrize("bars", [BARS, falling(1.9), falling(1.3)])
+@pytest.mark.parametrize("bars", [BARS, falling(1.7), falling(1.3)])
 def test_sound_bars_and_crashes_pass_without_a_word(bars):
     assert load(bars).notes == ()

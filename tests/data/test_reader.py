@@ -265,3 +265,10 @@ def test_samples_equal_those_of_arch_and_are_labelled(name):
     np.testing.assert_allclose(prices.bars["close"], package.load()["Adj Close"], rtol=1e-12)
     assert prices.bars.index.tolist() == package.load().index.tolist()
     assert "sample data" in prices.notes[0]
+
+
+def test_a_point_beside_tabs_and_day_first_dates_is_not_guessed(saved):
+    path = saved("Datum\tSchluss\n15.03.2021\t9.016\n16.03.2021\t9.120\n")
+    with pytest.raises(TradebanditError, match="--decimal"):
+        load(path)
+    assert load(path, ReadOptions(decimal=",")).bars["close"].tolist() == [9016, 9120]

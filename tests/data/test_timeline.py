@@ -68,3 +68,8 @@ def test_calendars():
 def test_past_the_end_of_a_calendar_a_day_is_finished_once_it_is_over():
     evening = pd.Timestamp("2060-03-03 23:00", tz="Asia/Shanghai")
     assert calendars.last_finished_day("XSHG", "Asia/Shanghai", evening) == pd.Timestamp("2060-03-02")
+
+
+def test_bars_of_a_few_days_have_their_own_year():
+    assert load(random_bars(300, freq="3D")).bars_per_year == 122
+    assert load(random_bars(600)[::2]).bars_per_year == pytest.approx(261 / 2, abs=0.5)

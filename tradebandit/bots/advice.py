@@ -20,12 +20,20 @@ class Advice:
     """The first bar at which every bot is ready."""
 
 
-def advise(bots: Sequence[Bot], bars: pd.DataFrame, out: int = 0, check: bool = True) -> Advice:
+def advise(
+    bots: Sequence[Bot],
+    bars: pd.DataFrame,
+    out: int = 0,
+    check: bool = True,
+    since: pd.Timestamp | None = None,
+) -> Advice:
+    """The `check` for look-ahead covers the advice from `since` on."""
+    first = 0 if since is None else int(bars.index.searchsorted(since))
     columns, warmup = [], 0
     for bot in bots:
         positions, needed = bot.positions(bars, out)
         if check and bot.file is not None:
-            refuse_look_ahead(bot, bars, positions, out)
+            refuse_look_ahead(bot, bars, positions, out, max(first, bot.warmup))
         columns.append(positions)
         warmup = max(warmup, needed)
     return Advice(np.ascontiguousarray(np.stack(columns).T), warmup)

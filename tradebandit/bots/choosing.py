@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from inspect import Parameter, isfunction, signature
 from itertools import product
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 
 from tradebandit.bots.builtin import BOTS, DEFAULT_BOTS
 from tradebandit.bots.protocol import Bot, bot
-from tradebandit.errors import TradebanditError, unknown
+from tradebandit.errors import TradebanditError, shown, unknown
 from tradebandit.presets import find_preset
 from tradebandit.usercode import MODULE_NAME, load_file
 
@@ -29,7 +28,7 @@ def choose_bots(choices: Iterable[Any]) -> list[Bot]:
         elif callable(choice):
             bots.append(choice if isinstance(choice, Bot) else bot(choice))
         else:
-            raise TradebanditError(f"A bot is a name, a .py file or a function, not {choice!r}.")
+            raise TradebanditError(f"A bot is a name, a .py file or a function, not {shown(choice)}.")
         _check_count(len(bots))
     if not bots:
         raise TradebanditError("Choose at least one bot.")
@@ -52,6 +51,8 @@ def _from_text(text: str) -> list[Bot]:
         name, _, parameters = text.partition(":")
         name = name.lower().replace("_", "-")
         if name not in BOTS | GROUPS:
+            if Path(typed := f"{text.partition(':')[0]}.py").is_file():
+                raise TradebanditError(f"There is no built-in bot {name}. For your file, write {typed}.")
             raise unknown("bot", name, BOTS)
         found = [Bot(BOTS[one], one) for one in GROUPS.get(name, [name])]
     if not parameters:
@@ -60,7 +61,7 @@ def _from_text(text: str) -> list[Bot]:
     for parameter in parameters.split(":"):
         key, _, values = parameter.rpartition("=")
         keys.append(key)
-        options.append([_number(value, text) for value in values.split("/")])
+        options.append([_value(value, text, words=bool(file)) for value in values.split("/")])
     _check_count(math.prod(map(len, options)))
     return [
         one.using(
@@ -73,30 +74,41 @@ def _from_text(text: str) -> list[Bot]:
 
 
 def _from_file(path: Path) -> list[Bot]:
-    """The file's `@bot` functions or, with none, its public functions that need only the bars."""
+    """The file's `@bot` functions or, with none, the function named as the file, or the one that fits."""
     defined = load_file(path)
     marked = [value for value in defined.values() if isinstance(value, Bot)]
     if marked:
         return marked
-    plain = [
-        bot(value)
+    public = {
+        name: [p.default is Parameter.empty for p in signature(value).parameters.values()].count(True)
         for name, value in defined.items()
         if isfunction(value) and value.__module__ == MODULE_NAME and not name.startswith("_")
-        if [p.default is Parameter.empty for p in signature(value).parameters.values()].count(True) == 1
-    ]
+    }
+    own_name = [name for name in public if name == path.stem]
+    plain = (
+        own_name
+        or [name for name in public if public[name] == 1]
+        or [name for name in public if public[name]]
+    )
     if len(plain) != 1:
         problem = f"{len(plain)} functions that could be bots" if plain else "no function of the bars"
         raise TradebanditError(
             f"{path} has {problem}. Mark each bot with @bot (from tradebandit import bot)."
         )
-    return [replace(plain[0], name=path.stem)]
+    return [bot(defined[plain[0]], name=path.stem)]
 
 
-def _number(value: str, text: str) -> float:
+def _value(value: str, text: str, words: bool) -> float | str:
+    """A parameter. Only users' bots take `words`."""
     try:
-        return int(value) if value.strip().lstrip("-").isdigit() else float(value)
+        number = int(value) if value.strip().lstrip("-").isdigit() else float(value)
     except ValueError:
-        raise TradebanditError(f"In the bot {text}, {value!r} is not a number.") from None
+        if words and value.isidentifier():
+            return {"true": True, "false": False}.get(value.lower(), value)
+        number = math.nan
+    if not math.isfinite(number):
+        raise TradebanditError(f"In the bot {text}, {value!r} is not a number.")
+    return number
 
 
 def _check_count(count: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from inspect import signature, unwrap
+from inspect import isfunction, signature, unwrap
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tradebandit.errors import TradebanditError, unknown
+from tradebandit.errors import TradebanditError, shown, unknown
 from tradebandit.indicators import noting_warmups
 from tradebandit.usercode import blame
 
@@ -34,8 +34,8 @@ class Bot:
         function = unwrap(getattr(self.function, "func", self.function))
         if getattr(function, "__module__", None) == "tradebandit.bots.builtin":
             return None
-        code = getattr(function, "__code__", None) or type(function).__call__.__code__
-        return Path(code.co_filename)
+        code = getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
+        return Path(code.co_filename if code else "compiled code")
 
     def using(self, *values: Any, **named: Any) -> "Bot":
         """The same bot with other parameters, and named after them."""
@@ -56,8 +56,12 @@ class Bot:
         `out` is the position that selling leads to: 0, or −1 where shorting is allowed.
         """
         file = self.file
+        if file and (missing := self._missing_parameters()):
+            raise self._refusal(f"it needs a value for {missing[0]}, as in FILE.py:{missing[0]}=20")
         with blame(*([file] if file else [])), noting_warmups() as warmups:
             answer = self(bars.copy() if file else bars)
+        if isinstance(answer, list) and answer and np.ndim(answer[0]):
+            answer = tuple(answer)
         if isinstance(answer, tuple) and len(answer) == 2:
             buy, sell = (self._condition(side, bars) for side in answer)
             long, away = np.int8(1), np.int8(out)
@@ -65,6 +69,11 @@ class Bot:
         else:
             advice = np.stack([np.maximum(self._target(answer, bars), out)] * 2)
         return advice, max([self.warmup, *warmups])
+
+    def _missing_parameters(self) -> list[str]:
+        others = list(signature(self.function).parameters.values())[1:] if isfunction(self.function) else []
+        needed = (p.name for p in others if p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD)
+        return [name for name in needed if name not in self.parameters]
 
     def _condition(self, answer: Any, bars: pd.DataFrame) -> NDArray[np.bool_]:
         values = self._per_bar(answer, bars)
@@ -82,6 +91,8 @@ class Bot:
         return values.clip(-1, 1)
 
     def _per_bar(self, answer: Any, bars: pd.DataFrame) -> NDArray[np.float64]:
+        if isinstance(answer, pd.DataFrame) and answer.shape[1] == 1:
+            answer = answer.iloc[:, 0]
         if isinstance(answer, pd.Series) and not answer.index.equals(bars.index):
             if not (answer.index.is_unique and answer.index.isin(bars.index).all()):
                 raise self._refusal("its answer has other dates than the bars; use .reindex(bars.index)")
@@ -93,7 +104,9 @@ class Bot:
                 answer = answer.to_numpy(np.float64, na_value=np.nan)
             return np.broadcast_to(np.asarray(answer, np.float64), len(bars))
         except (TypeError, ValueError):
-            raise self._refusal("it must return `buy, sell` or one position, with a value a bar") from None
+            raise self._refusal(
+                f"it must return `buy, sell` or one position, with a value a bar, not {shown(answer)}"
+            ) from None
 
     def _refusal(self, reason: str) -> TradebanditError:
         return TradebanditError(f"The bot {self.name} ({self.file}) cannot be used: {reason}.")
@@ -110,7 +123,14 @@ def bot(function: Callable[..., Any] | None = None, *, warmup: int = 0, name: st
     """
     if function is None:
         return lambda function: bot(function, warmup=warmup, name=name)
+    if not callable(function):
+        raise TradebanditError(f"@bot takes only keywords, as in @bot(warmup=200), not {shown(function)}.")
     if not isinstance(warmup, int) or warmup < 0:
         raise TradebanditError(f"A bot's warm-up is a count of bars, not {warmup!r}.")
     own_name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
-    return Bot(function, name or own_name.strip("<>"), warmup)
+    fixed = (
+        f"{key}={value}"
+        for key, value in getattr(function, "keywords", {}).items()
+        if isinstance(value, int | float | str)
+    )
+    return Bot(function, name or ":".join([own_name.strip("<>"), *fixed]), warmup)

@@ -69,6 +69,7 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Searching the libraries' objects for garbage, as they load and again at exit, took a fifth of a command.
     gc.set_threshold(300_000)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # few code pages have ε or √
     code = run()
     gc.freeze()
     sys.exit(code)

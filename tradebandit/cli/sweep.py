@@ -5,15 +5,15 @@ from typing import Any
 import click
 
 from tradebandit.cli.output import present, result_options
-from tradebandit.cli.trading import account_options, end_option, switch, value
+from tradebandit.cli.trading import account_options, end_option, listed, switch, value
 
 
 @click.command("sweep")
 @click.argument("sources", nargs=-1, metavar="SOURCE...")
-@value("--spacing", "LIST", "Such as 1,5,18 or 1:50:50.  [default: 18]")
-@value("--agent", "LIST", "Such as exp4,recommended.  [default: exp4]")
-@value("--learning-rate", "LIST", "Such as 0.01:0.5:20.  [default: 0.2]")
-@value("--exploration", "LIST", "Such as 0,0.05.  [default: 0.05]")
+@listed("--spacing", "Such as 1,5,18 or 1:50:50.  [default: 18]")
+@listed("--agent", "Such as exp4,recommended.  [default: exp4]")
+@listed("--learning-rate", "Such as 0.01:0.5:20.  [default: 0.2]")
+@listed("--exploration", "Such as 0,0.05.  [default: 0.05]")
 @value("--seeds", "N", "Runs in each cell.  [default: 200]")
 @switch("start-days", "Spread each cell's runs over the days on which its grid could start.")
 @switch("walk-forward", "Also choose on the past only, and trade each next window.")

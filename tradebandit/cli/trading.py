@@ -10,6 +10,17 @@ def value(flag: str, metavar: str, help: str) -> Decorator:
     return click.option(flag, metavar=metavar, help=help)
 
 
+def listed(flag: str, help: str) -> Decorator:
+    """A list with commas, which adds up if the flag is repeated."""
+    return click.option(
+        flag,
+        metavar="LIST",
+        help=help,
+        multiple=True,
+        callback=lambda _, __, lists: ",".join(lists) if lists else None,
+    )
+
+
 def switch(flag: str, help: str) -> Decorator:
     return click.option(f"--{flag}/--no-{flag}", default=None, help=help)
 
@@ -24,7 +35,7 @@ account_options = stacked(
     value("--strategy", "FILE", "Settings in TOML, or a preset's name. Flags override it."),
     value("--start", "DATE", "Make the first decision on or after this day."),
     value("--learn-from", "DATE", "Let the agent learn without money from this day to --start."),
-    value("--bots", "LIST", "Names and .py files, with commas: ma-cross:10:50,mine.py.  [default: seven]"),
+    listed("--bots", "Names and .py files, with commas: ma-cross:10:50,mine.py.  [default: seven]"),
     value("--fee-bps", "N", "Fee on each fill, in basis points.  [default: 5]"),
     value("--slippage-bps", "N", "How far each fill moves against you.  [default: 0]"),
     value("--cash", "N", "Starting cash.  [default: 10000]"),

@@ -2,7 +2,8 @@
 
 from tradebandit.data.options import ReadOptions
 from tradebandit.data.prices import Prices, fingerprint
-from tradebandit.data.records import read_rates, read_trades
+from tradebandit.data.rates import read_rates
 from tradebandit.data.sources import load, load_many
+from tradebandit.data.trades import read_trades
 
 __all__ = ["Prices", "ReadOptions", "fingerprint", "load", "load_many", "read_rates", "read_trades"]

@@ -11,6 +11,8 @@ from tradebandit.formats import stamp
 
 PRICES = ["open", "high", "low", "close"]
 SPLIT_TOLERANCE = 0.03
+LEAST_SPLIT = 1.8
+"""A larger move in one bar is always reported."""
 LARGEST_SPLIT = 20
 """A larger move in one bar is taken for a change of unit."""
 LONG_GAP = pd.Timedelta(days=11)
@@ -67,23 +69,31 @@ def faults(bars: pd.DataFrame, options: ReadOptions) -> list[Fault]:
 
 def warnings(bars: pd.DataFrame, options: ReadOptions, closes_only: bool) -> Iterator[str]:
     """What is odd about bars that have no fault."""
+    yield from odd_moves(bars, options)
+    steps = len(bars) - 1
+    repeats = np.count_nonzero(bars["open"].to_numpy()[1:] == bars["close"].to_numpy()[:-1])
+    if not closes_only and steps >= 10 and (share := repeats / steps) > 0.2:
+        yield f"{share:.0%} of the opens repeat the last close, so fills there are at that close."
+
+
+def odd_moves(bars: pd.DataFrame, options: ReadOptions, usual_step: float | None = None) -> Iterator[str]:
+    """The warnings about single bars. `usual_step`, in nanoseconds, is by default that of these."""
     rows, (before, open_, high, low, close, _) = _unusual(bars)
     times = bars.index[rows]
     move = _move(before, np.where(open_ == before, close, open_))
-    suspect = (_like_split(move) | (np.abs(move / 1.5 - 1) <= SPLIT_TOLERANCE)) & ~_accepted(times, options)
+    # A split may fall inside a long bar, or on a day that also moves.
+    large = np.maximum(move, _move(before, close)) >= LEAST_SPLIT
+    suspect = (large | (np.abs(move / 1.5 - 1) <= SPLIT_TOLERANCE)) & ~_accepted(times, options)
     if suspect.any():
         yield f"A move is the size of a split, but was taken as real: {listed(times[suspect])}."
     if (loose := _outside(open_, high, low, close, 1.01) | (high < low)).any():
         yield f"The high and low do not enclose the open and close on {listed(times[loose])}."
     steps = np.diff(bars.index.asi8)
     if len(steps) and steps.max() > LONG_GAP.value:
-        gaps = bars.index[:-1][steps > max(LONG_GAP.value, 2.5 * np.median(steps))]
+        gaps = bars.index[:-1][steps > max(LONG_GAP.value, 2.5 * (usual_step or np.median(steps)))]
         if len(gaps):
             longest = pd.Timedelta(steps.max()).days
             yield f"There is a gap of up to {longest} days without bars after {listed(gaps)}."
-    repeats = np.count_nonzero(bars["open"].to_numpy()[1:] == bars["close"].to_numpy()[:-1])
-    if not closes_only and len(steps) >= 10 and (share := repeats / len(steps)) > 0.2:
-        yield f"{share:.0%} of the opens repeat the last close, so fills there are at that close."
 
 
 def listed(times: pd.Index) -> str:

@@ -1,6 +1,7 @@
 """Which column is which, and which rows are data: shared by the readers of prices, rates and trades."""
 
 import numpy as np
+import pyarrow.compute as pc
 
 from tradebandit.data import dates, names, numbers
 from tradebandit.data.dates import Times
@@ -16,6 +17,11 @@ def date_columns(table: Table) -> tuple[int, int | None]:
     candidates += [(column, False) for column in everything if table.cells[column].dtype.kind == "M"]
     date = next((column for column, named in candidates if dates.is_dated(table, column, named)), None)
     if date is None:
+        for column in names.matches("date", table.names)[:1] if len(table.cells) else []:
+            raise table.error(
+                f"cannot read {table.quote(column, 0)} ({table.label(column)}) as a date. "
+                "Write dates as 2024-01-31."
+            )
         raise table.error(f"no column holds dates ({listing(table)}). Add one named Date.")
     clocks = [(column, True) for column in names.matches("time", table.names)]
     clocks += [(column, False) for column in everything[date + 1 : date + 2] if not table.names[column]]
@@ -56,6 +62,31 @@ def dated_rows(
         else []
     )
     return table, times, notes
+
+
+def choose_ticker(table: Table, tickers: list[str], wanted: str | None) -> str:
+    if wanted is None and len(tickers) == 1:
+        return tickers[0]
+    for ticker in tickers:
+        if wanted and ticker.upper() == wanted.strip().upper():
+            return ticker
+    problem = f"there is no {wanted}, only" if wanted else "there are several tickers:"
+    raise table.error(f"{problem} {some(tickers)}. Name one with --ticker.")
+
+
+def rows_of_one_ticker(
+    table: Table, label: int | None, close: int, wanted: str | None
+) -> tuple[Table, str | None]:
+    if label is None:
+        return table, None
+    labels = pc.utf8_trim_whitespace(table.text(label))
+    priced = labels.filter(pc.match_substring_regex(table.text(close), r"\d"))
+    tickers = [ticker for ticker in priced.unique().to_pylist() if ticker]
+    is_counter = not table.names[label] and all(map(str.isdigit, tickers[:9]))
+    if not tickers or is_counter or (len(tickers) == 1 and wanted is None):
+        return table, None
+    ticker = choose_ticker(table, tickers, wanted)
+    return table.where(pc.equal(labels, ticker).fill_null(False).to_numpy(zero_copy_only=False)), ticker
 
 
 def holds_numbers(table: Table, column: int) -> bool:

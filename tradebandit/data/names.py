@@ -4,33 +4,34 @@ import re
 import unicodedata
 
 ROLES = {
-    "date": "datetime, date time, timestamp, time stamp, open time, date, trade date, trading date, "
+    "date": "datetime, date time, timestamp, time stamp, open time, date, dates, trade date, trading date, "
     "exchange date, observation date, dtyyyymmdd, time, local time, gmt time, time utc, unix, unix time, "
     "unix timestamp, epoch, ts, t, day, week, month, period, fecha, fecha y hora, día, datum, zeitpunkt, "
     "zeit, tag, date et heure, séance, jour, data, data i czas, czas, dzień",
     "time": "time, hour, hora, uhrzeit, zeit, heure, godzina, czas",
     "ticker": "ticker, symbol, ticker symbol, tic, instrument, pair, code, stock, asset, isin, name, "
     "símbolo, symbole, wertpapier, walor, nazwa",
-    "open": "open, open price, opening price, opening, open bid, bid open, first, o, apertura, abrir, "
-    "precio de apertura, eröffnung, eröffnungskurs, erster, eröffn, ouverture, ouv, premier, "
+    "open": "open, open price, opening price, opening, open bid, bid open, px open, first, o, apertura, "
+    "abrir, precio de apertura, eröffnung, eröffnungskurs, erster, eröffn, ouverture, ouv, premier, "
     "cours d'ouverture, otwarcie, kurs otwarcia",
-    "high": "high, high price, highest, high bid, bid high, day high, max, maximum, h, máximo, máx, alto, "
-    "precio máximo, hoch, höchst, höchstkurs, tageshoch, plus haut, haut, najwyższy, najwyżej, "
-    "maksimum, maks, kurs maksymalny, kurs max",
-    "low": "low, low price, lowest, low bid, bid low, day low, min, minimum, l, mínimo, mín, bajo, "
-    "precio mínimo, tief, tiefst, tiefstkurs, tagestief, plus bas, bas, najniższy, najniżej, "
+    "high": "high, high price, highest, high bid, bid high, day high, px high, max, maximum, h, máximo, "
+    "máx, alto, precio máximo, hoch, höchst, höchstkurs, tageshoch, plus haut, haut, élevé, massimo, "
+    "najwyższy, najwyżej, maksimum, maks, kurs maksymalny, kurs max",
+    "low": "low, low price, lowest, low bid, bid low, day low, px low, min, minimum, l, mínimo, mín, bajo, "
+    "precio mínimo, tief, tiefst, tiefstkurs, tagestief, plus bas, bas, faible, najniższy, najniżej, "
     "kurs minimalny, kurs min",
     "close": "close, close last, close price, closing price, closing, close bid, bid close, c, cierre, "
-    "cerrar, precio de cierre, schluss, schlusskurs, clôture, clot, fermeture, fermer, cours de clôture, "
-    "zamknięcie, kurs zamknięcia, last, last price, px last, último, zuletzt, letzter, dernier, ostatnio, "
-    "ostatni, settle, price, nav, precio, kurs, preis, cours, prix, cena",
+    "cerrar, precio de cierre, schluss, schlusskurs, schließen, chiusura, clôture, clot, fermeture, fermer, "
+    "cours de clôture, zamknięcie, kurs zamknięcia, last, last price, px last, último, zuletzt, letzter, "
+    "dernier, ostatnio, ostatni, settle, price, nav, precio, kurs, preis, cours, prix, cena",
     "adj_close": "adj close, adjusted close, close adj, close adjusted, adj close price, adjusted, "
-    "adj price, adjusted price, adjusted closing price, cierre ajustado, cierre ajus, cierre aj, "
-    "bereinigter schlusskurs, schlusskurs bereinigt, bereinigter schluss, angepasster schlusskurs, "
-    "adj schluss, ber schluss, clôture ajustée, cours de clôture ajusté, cours ajusté, clôture aj, "
-    "skorygowane zamknięcie, zamknięcie skorygowane, kurs skorygowany",
-    "volume": "volume, vol, total volume, shares traded, real volume, v, volumen, stück, stücke, wolumen, "
-    "wolumen obrotu, wol, tick volume, tickvol, volume from, umsatz, obrót",
+    "adj last, adjusted last, adj price, adjusted price, adjusted closing price, cierre ajustado, "
+    "cierre ajus, cierre aj, bereinigter schlusskurs, schlusskurs bereinigt, bereinigter schluss, "
+    "angepasster schlusskurs, adj schluss, ber schluss, clôture ajustée, cours de clôture ajusté, "
+    "cours ajusté, clôture aj, skorygowane zamknięcie, zamknięcie skorygowane, kurs skorygowany",
+    "volume": "volume, vol, total volume, shares traded, real volume, px volume, number of shares, "
+    "total traded quantity, v, stück, stücke, volumen, wolumen, wolumen obrotu, wol, tick volume, tickvol, "
+    "volume from, umsatz, obrót",
     "rate": "rate, yield, interest, interest rate, value, obs value, tipo, tasa, zins, zinssatz, taux, stopa",
     "entry_time": "entry time, entry date, entry timestamp, entry datetime, open time, open date, "
     "time open, opening time, opened, entry, fecha de entrada, hora de entrada, entrada, einstieg, "
@@ -38,10 +39,12 @@ ROLES = {
     "exit_time": "exit time, exit date, exit timestamp, exit datetime, close time, close date, time close, "
     "closing time, closed, exit, fecha de salida, hora de salida, salida, ausstieg, ausstiegszeit, "
     "date de sortie, sortie, czas zamknięcia, data zamknięcia",
-    "side": "side, direction, type, position, action, size, lado, dirección, tipo, richtung, typ, sens, "
-    "kierunek, strona",
-    "profit": "profit, net profit, pnl, p&l, profit loss, net pnl, profit abs, gain, result, return, "
-    "beneficio, ganancia, resultado, gewinn, ergebnis, bénéfice, résultat, zysk, wynik",
+    "side": "side, direction, long short, buy sell, market pos, market position, trade type, type, "
+    "position, action, lado, dirección, tipo, richtung, typ, sens, kierunek, strona",
+    "size": "size, quantity, qty, shares, amount",
+    "profit": "net profit, net pnl, net p&l, profit, pnl, p&l, realized pnl, realized p&l, realised pnl, "
+    "realised p&l, profit loss, profit abs, gain, result, return, beneficio, ganancia, resultado, gewinn, "
+    "ergebnis, bénéfice, résultat, zysk, wynik",
 }
 _PLAIN = str.maketrans({"ł": "l"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})

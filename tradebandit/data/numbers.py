@@ -38,7 +38,9 @@ def currency_in(cell: str) -> str | None:
     return next((code for sign, code in _CURRENCIES.items() if sign in cell), None)
 
 
-def read_numbers(table: Table, columns: list[int], decimal: str | None) -> tuple[list[np.ndarray], str]:
+def read_numbers(
+    table: Table, columns: list[int], decimal: str | None, day_first: bool = False
+) -> tuple[list[np.ndarray], str]:
     """The columns as floats, and the decimal mark. A cell without a digit is NaN.
 
     The first column is the one that matters: where it is empty, the others may hold anything.
@@ -49,13 +51,14 @@ def read_numbers(table: Table, columns: list[int], decimal: str | None) -> tuple
         for column in columns
         if column not in texts
     }
-    # Semicolons go with decimal commas, so there 1.234 needs a closer look.
-    if decimal == "." or (decimal is None and table.separator != ";"):
+    # Semicolons go with decimal commas, as do tabs beside day-first dates. There 1.234 needs a closer look.
+    doubtful = table.separator == ";" or (table.separator == "\t" and day_first)
+    if decimal == "." or (decimal is None and not doubtful):
         with suppress(pa.ArrowInvalid):
             plain = {column: _floats(text) for column, text in texts.items()}
             return [(typed | plain)[column] for column in columns], "."
     parts = {column: _parts(text) for column, text in texts.items()}
-    mark = decimal or _mark(table, {column: digits for column, (_, digits, _) in parts.items()})
+    mark = decimal or _mark(table, {column: digits for column, (_, digits, _) in parts.items()}, doubtful)
     values: list[np.ndarray] = []
     for column in columns:
         found = typed[column] if column not in parts else _floats(_rewritten(*parts[column], mark))
@@ -108,15 +111,13 @@ def _rewritten(sign: pa.Array, digits: pa.Array, exponent: pa.Array, mark: str) 
     return pc.if_else(valid, _join(sign, digits, exponent), None)
 
 
-def _mark(table: Table, digits: dict[int, pa.Array]) -> str:
+def _mark(table: Table, digits: dict[int, pa.Array], doubt_points: bool) -> str:
     votes, unsure = dict.fromkeys(_WITH_MARK, 0), None
     for column, text in digits.items():
         point, comma = (_holds(text, pattern) for pattern in _WITH_MARK.values())
         votes["."] += int((point & ~comma).sum())
         votes[","] += int((comma & ~point).sum())
-        for row in np.flatnonzero(point & comma & _holds(text, "[.,]" if table.separator == ";" else ","))[
-            :1
-        ]:
+        for row in np.flatnonzero(point & comma & _holds(text, "[.,]" if doubt_points else ","))[:1]:
             unsure = unsure or table.quote(column, row)
     if unsure and not any(votes.values()):
         raise table.error(

@@ -34,10 +34,30 @@ class Prices:
     """The name of the exchange's calendar, such as XNYS, where it is known."""
     timezone: str | None = None
     """The zone of the bars' times, where it is known."""
+    offsets: pd.Series | None = None
+    """For a source that states them: how far its times are ahead of UTC, from each moment (in UTC) on."""
     reading: dict[str, Any] = field(default_factory=dict)
     """How the source was read: its columns, date order, bar size and adjustment."""
     quotes: pd.DataFrame | None = None
     """Yahoo's `close`, `dividend` and `split` on the bars' dates. Other sources have none."""
+
+    @property
+    def knows_zone(self) -> bool:
+        return self.timezone is not None or self.offsets is not None
+
+    def on_own_clock(self, wall: np.ndarray, offset: np.ndarray | None) -> np.ndarray:
+        """Times that are `offset` ahead of UTC, on the clock of these bars if both zones are known."""
+        if offset is None:
+            return wall
+        moments = wall - offset
+        if self.offsets is not None:
+            return (
+                moments
+                + self.offsets.to_numpy()[(self.offsets.index.searchsorted(moments, "right") - 1).clip(0)]
+            )
+        if self.timezone is not None:
+            return pd.DatetimeIndex(moments, tz="UTC").tz_convert(self.timezone).tz_localize(None).to_numpy()
+        return wall
 
     @property
     def raw_close(self) -> pd.Series:

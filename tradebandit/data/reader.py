@@ -10,11 +10,19 @@ import pyarrow.compute as pc
 from tradebandit.data import names, numbers
 from tradebandit.data.bars import to_prices
 from tradebandit.data.checks import PRICES
-from tradebandit.data.columns import date_columns, dated_rows, holds_numbers, listing, some
+from tradebandit.data.columns import (
+    choose_ticker,
+    date_columns,
+    dated_rows,
+    holds_numbers,
+    listing,
+    rows_of_one_ticker,
+    some,
+)
 from tradebandit.data.options import ReadOptions
 from tradebandit.data.prices import Prices
 from tradebandit.data.table import Table
-from tradebandit.data.timeline import arrange
+from tradebandit.data.timeline import arrange, utc_offsets
 
 ROLES = ["close", "open", "high", "low", "adj_close", "volume"]
 
@@ -28,9 +36,9 @@ def read_prices(table: Table, name: str, options: ReadOptions, end: pd.Timestamp
     unnamed = [column for column in range(date) if not (has_header and table.names[column])]
     labels = [*names.matches("ticker", table.names), *unnamed]
     label = next((column for column in labels if column in free and column not in roles.values()), None)
-    table, ticker = _rows_of_one_ticker(table, label, roles["close"], options.ticker)
+    table, ticker = rows_of_one_ticker(table, label, roles["close"], options.ticker)
     table, times, notes = dated_rows(table, date, time, roles["close"], options)
-    values, decimal = numbers.read_numbers(table, list(roles.values()), options.decimal)
+    values, decimal = numbers.read_numbers(table, list(roles.values()), options.decimal, times.order == "dmy")
     order, index, moved = arrange(times.wall, times.offset)
     rows = pd.DataFrame(
         {role: each[order] for role, each in zip(roles, values, strict=True)}, index, copy=False
@@ -50,19 +58,10 @@ def read_prices(table: Table, name: str, options: ReadOptions, end: pd.Timestamp
     return replace(
         prices,
         currency=options.currency or numbers.currency_in(str(table.cells[roles["close"]].iloc[0])),
-        notes=(*notes, *moved, *prices.notes),
+        offsets=utc_offsets(times.wall, times.offset, order, index, prices.intraday),
+        notes=(*notes, *moved, *_unrecognised(table, [c for c in free if c != label], roles), *prices.notes),
         reading={**reading, **prices.reading},
     )
-
-
-def _choose(table: Table, tickers: list[str], wanted: str | None) -> str:
-    if wanted is None and len(tickers) == 1:
-        return tickers[0]
-    for ticker in tickers:
-        if wanted and ticker.upper() == wanted.strip().upper():
-            return ticker
-    problem = f"there is no {wanted}, only" if wanted else "there are several tickers:"
-    raise table.error(f"{problem} {some(tickers)}. Name one with --ticker.")
 
 
 def _columns_of_one_ticker(table: Table, free: list[int], wanted: str | None) -> tuple[list[int], str | None]:
@@ -70,23 +69,8 @@ def _columns_of_one_ticker(table: Table, free: list[int], wanted: str | None) ->
     tags = list(dict.fromkeys(table.tags[column] for column in closes if column in free))
     if len(tags) < 2:
         return free, None
-    tag = _choose(table, [tag for tag in tags if tag], wanted)
+    tag = choose_ticker(table, [tag for tag in tags if tag], wanted)
     return [column for column in free if table.tags[column] == tag], tag
-
-
-def _rows_of_one_ticker(
-    table: Table, label: int | None, close: int, wanted: str | None
-) -> tuple[Table, str | None]:
-    if label is None:
-        return table, None
-    labels = pc.utf8_trim_whitespace(table.text(label))
-    priced = labels.filter(pc.match_substring_regex(table.text(close), r"\d"))
-    tickers = [ticker for ticker in priced.unique().to_pylist() if ticker]
-    is_counter = not table.names[label] and all(map(str.isdigit, tickers[:9]))
-    if not tickers or is_counter or (len(tickers) == 1 and wanted is None):
-        return table, None
-    ticker = _choose(table, tickers, wanted)
-    return table.where(pc.equal(labels, ticker).fill_null(False).to_numpy(zero_copy_only=False)), ticker
 
 
 def _by_name(table: Table, free: list[int], wanted: str | None) -> dict[str, int]:
@@ -110,8 +94,24 @@ def _by_name(table: Table, free: list[int], wanted: str | None) -> dict[str, int
     tickers = {table.names[column]: column for column in free if table.names[column]}
     like_tickers = all(re.fullmatch(r"[A-Z0-9^][A-Z0-9.=&_-]{0,11}", name) for name in tickers)
     if tickers and (wanted in tickers or (like_tickers and not roles.keys() & {*PRICES, "volume"})):
-        return {"close": tickers[_choose(table, list(tickers), wanted)]}
+        return {"close": tickers[choose_ticker(table, list(tickers), wanted)]}
     raise table.error(f"no column holds closing prices ({listing(table)}). Name that column Close.")
+
+
+def _unrecognised(table: Table, free: list[int], roles: dict[str, int]) -> list[str]:
+    """A note, where a missing column may be there under a name that is not known."""
+    missing = [role for role in ("open", "high", "low", "volume") if role not in roles]
+    unknown = [
+        table.names[column]
+        for column in free
+        if column not in roles.values()
+        and names.key(table.names[column])
+        and not names.known([table.names[column]])
+        and holds_numbers(table, column)
+    ]
+    if not (missing and unknown and names.matches("close", table.names)):
+        return []
+    return [f"No column was recognised as {' or '.join(missing)}. These were not used: {some(unknown)}."]
 
 
 def _require_no_unknown_adjustment(table: Table, free: list[int], roles: dict[str, int]) -> None:
@@ -119,7 +119,9 @@ def _require_no_unknown_adjustment(table: Table, free: list[int], roles: dict[st
         return
     for column in free:
         name = names.plain(table.names[column])
-        if re.search("adj|ajust|bereinig|angepass|skoryg", name) and re.search("clo|cierre|schlu|zamk", name):
+        if re.search("adj|ajust|bereinig|angepass|skoryg", name) and re.search(
+            "clo|last|cierre|schlu|zamk", name
+        ):
             raise table.error(f"{table.names[column]} may be the adjusted close. Name it Adj Close.")
 
 

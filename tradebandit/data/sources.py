@@ -56,7 +56,9 @@ def _load(source: Source, fetcher: Fetcher) -> Prices:
     options, end = fetcher.options, fetcher.end
     if isinstance(source, pd.DataFrame | pd.Series):
         frame = source.to_frame("close") if isinstance(source, pd.Series) else source
-        prices = read_prices(frame_table("The DataFrame", frame), "prices", options, end)
+        prices = read_prices(
+            frame_table("The DataFrame", frame), str(source.attrs.get("symbol", "prices")), options, end
+        )
         zone = getattr(frame.index, "tz", None)
         return replace(prices, timezone=str(zone) if zone else None)
     if not isinstance(source, str | Path):
@@ -64,6 +66,10 @@ def _load(source: Source, fetcher: Fetcher) -> Prices:
     text, path = str(source).strip(), Path(source).expanduser()
     if text.lower().startswith("sample:"):
         return _sample(text.lower(), options, end)
+    if text.lower().endswith((".toml", ".py")):
+        raise TradebanditError(
+            f"{text} holds no prices. Settings go after --strategy, and bots after --bots."
+        )
     if isinstance(source, Path) or _LIKE_A_PATH.search(text) or (path.exists() and not path.is_dir()):
         name = re.sub(r"\.(csv|tsv|txt)$", "", path.stem)
         prices = read_prices(read_table(path, options), name, options, end)

@@ -8,6 +8,9 @@ import pandas as pd
 HOUR = np.timedelta64(3600 * 10**9, "ns")
 DAY = 24 * HOUR
 FRIDAY, SATURDAY, SUNDAY = 4, 5, 6
+LONG_WEEKEND = pd.Timedelta(days=4)
+DAILY = 200
+"""More bars a year than this are days or shorter."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,18 @@ def arrange(
     return order, pd.DatetimeIndex(times, name="date", copy=False), notes
 
 
+def utc_offsets(
+    wall: np.ndarray, offset: np.ndarray | None, order: np.ndarray | slice, index: pd.Index, intraday: bool
+) -> pd.Series | None:
+    """How far the clock of `index` is ahead of UTC, from each moment (in UTC) at which that changes."""
+    if offset is None:
+        return None
+    moments = (wall - offset)[order]
+    ahead = index.to_numpy() - moments if intraday else offset[order]
+    changes = np.append(True, ahead[1:] != ahead[:-1])
+    return pd.Series(ahead[changes], moments[changes])
+
+
 def pace_of(index: pd.DatetimeIndex) -> Pace:
     times = index.to_numpy()
     steps = _steps(times)
@@ -59,6 +74,8 @@ def pace_of(index: pd.DatetimeIndex) -> Pace:
             per_day, at_weekends = DAY / step, True  # It was never seen to close.
         return Pace(_spell(step), round(per_day) * (365.0 if at_weekends else 252.0), intraday=True)
     days = np.median(steps) / DAY if len(steps) else 1
+    if 2 <= days < 5 and len(steps) >= 10:
+        return Pace(f"{days:.0f} days", float(round(365.25 / (steps.mean() / DAY))))
     if days < 5:
         return Pace("1 day", 365.0 if at_weekends else 252.0)
     if days < 10:
@@ -66,6 +83,12 @@ def pace_of(index: pd.DatetimeIndex) -> Pace:
     if 25 < days < 35:
         return Pace("1 month", 12.0)
     return Pace(f"{days:.0f} days", float(round(365.25 / days) or 365.25 / days))
+
+
+def is_overdue(newest: pd.Timestamp, bars_per_year: float, today: pd.Timestamp) -> bool:
+    """Whether a file should have a bar after its `newest` by now. It has no calendar, so it gets leeway."""
+    bar = pd.Timedelta(days=1 if bars_per_year > DAILY else 2 * 366 / bars_per_year)
+    return today.normalize() - newest.normalize() >= bar + LONG_WEEKEND
 
 
 def _steps(times: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """What markets and policies say to each other. Every array has the lane as its last axis."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,14 @@ class Game:
     groups: int = 0
     features: int = 0
     extra: Any = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "gives", offers(self.gives))
+
+
+def offers(names: Iterable[str]) -> frozenset[str]:
+    """`gives` or `needs` as a set, however a plug-in has written it."""
+    return frozenset([names] if isinstance(names, str) else names)
 
 
 @dataclass(slots=True)

@@ -1,5 +1,6 @@
 """The one set of metrics, from the ledger's summaries."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,6 +41,17 @@ class Period:
 
 def years_of(times: np.ndarray) -> float:
     return int(times[-1] - times[0]) / (365.25 * DAY)
+
+
+def merged_year(times: np.ndarray, parts: Iterable[tuple[np.ndarray, float]]) -> float:
+    """The bars a year of `times`, which merges the calendars of `parts`: each one's times and bars a year.
+
+    It is the longest part's, scaled by how much more often the whole has a bar.
+    """
+    own, bars_per_year = max(parts, key=lambda part: (years_of(part[0]), part[1]))
+    if len(own) < 2:
+        return bars_per_year
+    return bars_per_year * ((len(times) - 1) / (len(own) - 1)) * (years_of(own) / years_of(times))
 
 
 def measure(summaries: Floats, period: Period) -> Floats:

@@ -1,10 +1,12 @@
 """Keep a plug-in market's mistakes from reaching the compiled steps, which check no bounds."""
 
+from tradebandit.console import log
 from tradebandit.engine import Choice, Context, Feedback, Game, Market
 from tradebandit.errors import TradebanditError
 from tradebandit.plugins import Guard
 
 COUNTS = {"advice": "experts", "group": "groups", "features": "features"}
+LARGE_REWARD = 10
 
 
 class GuardedMarket(Market):
@@ -21,6 +23,7 @@ class GuardedMarket(Market):
             if not hasattr(getattr(game, count), "__index__") or getattr(game, count) < 1:
                 raise TradebanditError(f"{guard.name}'s Game needs {count} set to a whole number above 0.")
         self._lanes = {"lanes": game.lanes.count}
+        self._warned = False
 
     def show(self, round: int) -> Context:
         guard, game, lanes = self._guard, self.game, self._lanes
@@ -41,6 +44,11 @@ class GuardedMarket(Market):
         guard, lanes = self._guard, self._lanes
         feedback = guard.instance("pay()", guard.call(self.market.pay, context, choice), Feedback)
         feedback.reward = guard.array("reward", feedback.reward, lanes)
+        if not self._warned and (largest := abs(feedback.reward).max()) > LARGE_REWARD:
+            self._warned = True
+            log.warning(
+                f"{guard.name} paid {largest:.4g}. Policies expect about 0 to 1, so scale its rewards."
+            )
         if "losses" in self.game.gives or feedback.losses is not None:
             feedback.losses = guard.array("losses", feedback.losses, {"arms": self.game.arms} | lanes)
         return feedback

@@ -1,6 +1,7 @@
 """Keep a plug-in policy's mistakes from reaching the compiled steps."""
 
 from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Policy
+from tradebandit.engine.protocols import offers
 from tradebandit.errors import TradebanditError
 from tradebandit.plugins import Guard
 
@@ -10,7 +11,7 @@ class GuardedPolicy(Policy):
 
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
-        self.needs, self.mixes = frozenset(policy.needs), policy.mixes
+        self.needs, self.mixes = offers(policy.needs), policy.mixes
         self._guard = Guard(type(policy))
 
     def start(self, game: Game) -> None:

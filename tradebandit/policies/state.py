@@ -23,3 +23,18 @@ def learnt(policy: Policy, prefix: str = "") -> dict[str, NDArray[Any]]:
                 if isinstance(item, Policy):
                     arrays |= learnt(item, f"{prefix}{name}.{index}.")
     return arrays
+
+
+def restore(policy: Policy, arrays: dict[str, np.ndarray]) -> None:
+    """Give a policy that has just been started what one like it had learnt."""
+    blank = learnt(policy)
+    for path, saved in arrays.items():
+        array = blank.get(path, np.empty(0))
+        if array.size and array.flags.writeable and (array.shape, array.dtype) == (saved.shape, saved.dtype):
+            array[...] = saved  # in place, since the policy may keep views of it
+            continue
+        *way, name = path.split(".")
+        owner: Any = policy
+        for step in way:
+            owner = owner[int(step)] if step.isdigit() else getattr(owner, step)
+        setattr(owner, name, saved.copy())

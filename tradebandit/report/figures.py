@@ -1,5 +1,7 @@
 """How figures are spelt, in the terminal and on pages alike."""
 
+from typing import Any
+
 UNDEFINED = "n/a"
 
 
@@ -10,12 +12,20 @@ def percent(value: float | None, signed: bool = True) -> str:
     """
     if value is None:
         return UNDEFINED
-    sign = "+" if signed and value else ""
-    return f"{value:{sign},.{0 if abs(value) >= 10 else 1}%}"
+    sign = "+" if signed and round(value, 3) else ""
+    return f"{value:{sign}z,.{0 if abs(value) >= 10 else 1}%}"
 
 
 def number(value: float | None, digits: int = 2) -> str:
-    return UNDEFINED if value is None else f"{value:,.{digits}f}"
+    return UNDEFINED if value is None else f"{value:z,.{digits}f}"
+
+
+def shares(amount: float) -> str:
+    """
+    >>> shares(1234.5678), shares(0.000123456)
+    ('1,234.57', '0.0001235')
+    """
+    return number(amount) if abs(amount) >= 1 else f"{amount:.4g}"
 
 
 def count(amount: int, noun: str) -> str:
@@ -41,6 +51,11 @@ def position(value: float) -> str:
     """
     side = "long" if value > 0 else "short"
     return "in cash" if value == 0 else side if abs(value) == 1 else f"{abs(value):.0%} {side}"
+
+
+def advice(decision: dict[str, Any], bot: str) -> str:
+    """What a bot advised in a paper account's decision."""
+    return position(decision["bots"][bot]["advice"]) + " (vetoed)" * (bot in decision.get("vetoed", ()))
 
 
 def spacing(label: int | str) -> str:

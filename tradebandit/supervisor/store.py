@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,8 @@ class Robot:
     bot: str | None
     trades: str | None
     settings: dict[str, Any]
+    code: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each file of a user's bot."""
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,7 @@ def _stored(name: str, document: dict[str, Any]) -> Stored:
         and sides in ((1,), (-1,), (1, -1))
         and isinstance(robot.bot or robot.trades, str)
         and isinstance(robot.settings, dict)
+        and isinstance(robot.code, dict)
     ):
         raise ValueError("a value is out of range")
     threshold = -np.inf if rule["threshold"] is None else float(_array(rule["threshold"]))

@@ -51,3 +51,19 @@ def test_currencies_are_never_added_up_silently(files):
     with pytest.raises(TradebanditError, match="EUR"):
         form_basket([symbol_of(files[0], currency="USD"), symbol_of(files[1], currency="EUR")])
     assert "currency" in backtest(*files, seeds=1, report=False)["notes"][0]
+
+
+def test_ratios_are_scaled_to_the_year_of_the_merged_calendar():
+    fridays = random_bars(600, 4, freq="W-FRI")
+    flags = {"bots": "long", "agent": "recommended", "report": False}
+    both = backtest({"FRI": fridays, "MON": fridays.shift(3, "D")}, **flags)
+    assert both["bars_per_year"] == pytest.approx(104, rel=0.01) and list(both["parts"]) == ["FRI", "MON"]
+    returns = both.equity.pct_change().dropna()
+    assert both["agent"]["run"]["volatility"] == pytest.approx(returns.std() * 104**0.5, rel=0.01)
+    assert backtest(fridays, fridays * 2, **flags)["bars_per_year"] == 52
+
+
+def test_intraday_bars_in_different_zones_are_refused():
+    hours = random_bars(200, freq="h").tz_localize("UTC")
+    with pytest.raises(TradebanditError, match="different time zones"):
+        backtest(hours, hours.tz_convert("Asia/Tokyo"))

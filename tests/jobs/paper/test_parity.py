@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tests.fake_yahoo import chart
 from tests.generated import bars_from_returns, random_bars
 from tests.jobs.paper.helpers import PRICES, assert_equals_backtest, dump, run, scaled, tables
+from tradebandit import TradebanditError
 from tradebandit.data import calendars
 from tradebandit.jobs import paper
 from tradebandit.jobs.trading.agents import AGENTS
@@ -187,6 +188,9 @@ def test_the_supervisor(publish):
     assert_equals_backtest("a", path, supervisor=True, **flags)
     paper.init("plain", path, **flags)
     run("plain")
+    status = paper.status("a")
+    assert status["unsupervised_equity"] == pytest.approx(paper.status("plain")["equity"], rel=1e-12)
+    assert "without the supervisor" in status["sentence"]
     assert not tables("a")["rounds"]["advice_ma-cross:2:3"].equals(
         tables("plain")["rounds"]["advice_ma-cross:2:3"]
     )
@@ -241,3 +245,19 @@ def test_yahoos_recorded_replies(real_data, yahoo, reply, kinds):
         run(as_of=day)
     assert_equals_backtest("a", "ACME", **flags)
     assert list(tables()["actions"]["kind"]) == kinds
+
+
+def test_a_policy_that_cannot_be_saved_opens_no_account(publish, tmp_path):
+    (agent := tmp_path / "turns.py").write_text(
+        "import numpy as np\n"
+        "from tradebandit import Policy\n"
+        "class Turns(Policy):\n"
+        "    def start(self, game):\n"
+        "        self.game, self.turn = game, 0\n"
+        "    def choose(self, context):\n"
+        "        return np.eye(self.game.arms)[:, [self.turn % self.game.arms] * self.game.lanes.count]\n"
+        "    def learn(self, context, choice, feedback):\n"
+        "        self.turn += 1\n"
+    )
+    with pytest.raises(TradebanditError, match="cannot be saved"):
+        paper.init("a", publish(BARS), agent=agent)

@@ -119,7 +119,7 @@ def test_stats_cover_the_period_asked_for(stored, cli):
     some = cli(*command, "--start", entries[3], "--end", entries[8], "--json").json
     assert [trade["entry"] for trade in some["trades"]] == entries[3:9]
     assert some["open"] == 1
-    assert "0 trades" in cli(*command, "--start", "2030").out
+    assert "after the last bar" in cli(*command, "--start", "2030").err
     assert "was trained until" in cli(*command, "--end", "1961").err
     assert "was trained until" in cli("supervise", "run", "--as-of", "1961-06-01").err
     assert "trades begin on 1960-01-04" in cli(*command, "--end", "1950").err
@@ -217,7 +217,7 @@ def test_run_finds_a_users_files_from_any_folder_and_follows_new_bars(cli, home,
         ("bars-flip", day),
         ("bars-mine", day),
     ]
-    assert "ending after the prices" in outcome["notes"][0]
+    assert "ending after the prices" in outcome["notes"][-1]
 
 
 def test_a_network_from_a_dataframe_is_switched_off():
@@ -264,3 +264,14 @@ def test_the_cures_for_trades_outside_the_prices_work(cli):
         cli("supervise", "train", "part.csv", "--trades", "mine.csv", *period, *QUICK, "--json").json["open"]
         == 2
     )
+
+
+def test_old_prices_and_an_edited_bot_give_no_fresh_verdict(tmp_path):
+    BARS.to_csv(prices := tmp_path / "old.csv")
+    (bot := tmp_path / "flip.py").write_text("def flip(bars):\n    return True, True\n")
+    supervise.train(prices, bot, spacing=5, topology=2, report=False)
+    assert supervise.run()["signals"][0]["stale"]
+    assert not supervise.run(as_of=BARS.index[-1])["signals"][0]["stale"]
+    bot.write_text("def flip(bars):\n    return bars.close > bars.open, True\n")
+    outcome = supervise.run()
+    assert not outcome["signals"] and "flip.py has changed" in outcome["errors"]["old-flip"]

@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from tradebandit.engine import Floats, Ints
-from tradebandit.evaluation.metrics import Period, years_of
+from tradebandit.evaluation.metrics import Period, merged_year, years_of
 from tradebandit.jobs.trading.symbols import Symbol
 from tradebandit.markets.trading import ledger
 from tradebandit.markets.trading.accounts import CHUNK, Accounts
@@ -19,12 +19,15 @@ class Basket:
     def __init__(self, symbols: Sequence[Symbol], tracks: Sequence[Track]) -> None:
         self.symbols, self.tracks = symbols, tracks
         self.times = reduce(np.union1d, (track.times for track in tracks))
+        paces = [(track.times, one.prices.bars_per_year) for track, one in zip(tracks, symbols, strict=True)]
+        self.bars_per_year = merged_year(self.times, paces)
 
     def period(self, best_growth: float) -> Period:
-        bars_per_year = max(symbol.prices.bars_per_year for symbol in self.symbols)
         rounds = sum(len(track.traded) - 1 for track in self.tracks)
         cash = self.symbols[0].settings.cash
-        return Period(len(self.times) - 1, years_of(self.times), bars_per_year, rounds, cash, best_growth)
+        return Period(
+            len(self.times) - 1, years_of(self.times), self.bars_per_year, rounds, cash, best_growth
+        )
 
     def equity(self, parts: Sequence[Accounts], marks: Ints | slice = slice(None)) -> Floats:
         """(lanes, marks): the growth of the whole at those of `times`."""

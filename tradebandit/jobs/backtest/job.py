@@ -126,11 +126,12 @@ def _summary(
     return {
         "sentence": sentence(summary),
         **summary,
+        "bars_per_year": comparison.basket.bars_per_year,
         "start_day_count": len(comparison.tracks[0]),
         "weights": {bot: last_rows[f"weight_{bot}"].mean() for bot in symbols[0].bots},
         "latest": latest,
         "data": [symbol.described() for symbol in symbols],
-        "notes": basket_notes(symbols),
+        "notes": basket_notes(symbols) + comparison.agents[0].agent.notes(symbols),
         "settings": settings,
     }
 

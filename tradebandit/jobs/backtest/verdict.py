@@ -17,7 +17,7 @@ def sentence(summary: dict[str, Any]) -> str:
         wins, median = days["beat_buy_and_hold"], days["total_return"]["p50"]
         return (
             f"{name} beat buy-and-hold on {wins} of {count(days['runs'], 'start day')} "
-            f"(median {percent(median)} against {percent(held)})."
+            f"(their median {percent(median)} against {percent(held)})."
         )
     outcome = "beat" if agent["beat_buy_and_hold"] else "did not beat"
     return f"{name} {outcome} buy-and-hold in its one run ({against})."

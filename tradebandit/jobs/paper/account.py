@@ -1,8 +1,9 @@
 """All that a run needs to know of an account. Its size does not grow with the account's age."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,8 @@ class Part:
     timezone: str | None
     standing: Standing | None = None
     """None until the bar of its first decision has come."""
+    unsupervised: Standing | None = None
+    """In a supervised account, where it would stand without the supervisor."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,33 @@ class Account:
     files: dict[str, str]
     """The SHA-256 of each file of the user's code."""
     parts: list[Part]
+    home: str = ""
+    """The workspace in which the paths held."""
+
+    def moved_to(self, home: Path) -> "Account":
+        """With the files that lay inside the workspace looked for where that now is."""
+        if not self.home or Path(self.home) == home:
+            return self
+
+        def moved(value: Any) -> Any:
+            if isinstance(value, list):
+                return list(map(moved, value))
+            inside = isinstance(value, str) and Path(value).is_relative_to(self.home)
+            return str(home / Path(value).relative_to(self.home)) if inside else value
+
+        return replace(
+            self,
+            given={key: moved(value) for key, value in self.given.items()},
+            agent={key: moved(value) for key, value in self.agent.items()},
+            files={moved(file): digest for file, digest in self.files.items()},
+            parts=[replace(part, source=moved(part.source)) for part in self.parts],
+            home=str(home),
+        )
+
+    @property
+    def setup(self) -> tuple[Any, ...]:
+        """What a run may change without booking a bar."""
+        return self.given, self.files, self.home
 
     @cached_property
     def settings(self) -> Settings:
@@ -105,9 +135,10 @@ class Account:
     def from_json(cls, text: str | bytes) -> "Account":
         account = json.loads(text, object_hook=_unpack)
         for part in account["parts"]:
-            if standing := part["standing"]:
-                purses = {key: Purse(**standing[key]) for key in ("own", "holding")}
-                part["standing"] = Standing(**standing | purses | {"learner": Learner(**standing["learner"])})
+            for key in ("standing", "unsupervised"):
+                if standing := part.get(key):
+                    purses = {name: Purse(**standing[name]) for name in ("own", "holding")}
+                    part[key] = Standing(**standing | purses | {"learner": Learner(**standing["learner"])})
         return cls(**account | {"parts": [Part(**part) for part in account["parts"]]})
 
 

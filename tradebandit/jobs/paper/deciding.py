@@ -2,20 +2,19 @@
 
 import json
 from dataclasses import fields, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tradebandit import engine
-from tradebandit.engine import Ints, Policy
+from tradebandit.engine import Ints
 from tradebandit.jobs.paper.account import Account, Learner, Standing
 from tradebandit.jobs.trading.agents import Agent
 from tradebandit.jobs.trading.playing import Log
 from tradebandit.jobs.trading.symbols import Symbol
 from tradebandit.markets.trading.ledger import Quotes
 from tradebandit.markets.trading.track import Opening, Track
-from tradebandit.policies.state import learnt
+from tradebandit.policies.state import learnt, restore
 
 
 def advised_track(symbol: Symbol, first_new: int = 0, due: Ints | None = None) -> Track:
@@ -60,7 +59,7 @@ def decide(account: Account, track: Track, learner: Learner | None) -> tuple[pd.
         np.array([settings.exploration]),
     )
     if learner:
-        _restore(policy, learner.arrays)
+        restore(policy, learner.arrays)
     log = Log(market, policy)
     engine.play(market, policy, market.rounds[:-1], log)
     arrays = {path: array.copy() for path, array in learnt(policy).items()}
@@ -83,18 +82,3 @@ def decide(account: Account, track: Track, learner: Learner | None) -> tuple[pd.
             position,
         ),
     )
-
-
-def _restore(policy: Policy, arrays: dict[str, np.ndarray]) -> None:
-    """Give a policy that has just been started what one like it had learnt."""
-    blank = learnt(policy)
-    for path, saved in arrays.items():
-        array = blank.get(path, np.empty(0))
-        if array.size and array.flags.writeable and (array.shape, array.dtype) == (saved.shape, saved.dtype):
-            array[...] = saved  # in place, since the policy may keep views of it
-            continue
-        *way, name = path.split(".")
-        owner: Any = policy
-        for step in way:
-            owner = owner[int(step)] if step.isdigit() else getattr(owner, step)
-        setattr(owner, name, saved.copy())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tradebandit.evaluation.metrics import Period, measure, named, years_of
+from tradebandit.evaluation.metrics import Period, measure, merged_year, named, years_of
 from tradebandit.jobs.paper.account import Account
 from tradebandit.jobs.paper.journal import Journal
 from tradebandit.markets.trading import ledger
@@ -64,7 +64,9 @@ class History:
         own[ledger.INVESTED] = self._by_part(bars["position"].abs(), 0.0).mean(axis=1).sum()
         own[ledger.REWARD] = rewards.sum()
         times = self.equity["date"].to_numpy()
-        bars_per_year = max(part.bars_per_year for part in self._account.parts)
+        dates = {symbol: rows["date"].to_numpy() for symbol, rows in bars.groupby("symbol")}
+        opened = (part for part in self._account.parts if part.symbol in dates)
+        bars_per_year = merged_year(times, [(dates[part.symbol], part.bars_per_year) for part in opened])
         period = Period(len(times) - 1, years_of(times), bars_per_year, len(rewards), cash)
         agent, holding = map(named, measure(summaries, period).T)
         untracked = ("regret", "trades", "fees", "exposure", "mean_reward")

@@ -6,17 +6,22 @@ from typing import Any
 
 import pandas as pd
 
-from tradebandit.bots import choose_bots
+from tradebandit import workspace
+from tradebandit.bots import advise, choose_bots
 from tradebandit.console import log
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs.paper import journal as journals
-from tradebandit.jobs.paper import usersfiles
 from tradebandit.jobs.paper.account import Account, Part
 from tradebandit.jobs.paper.running import Work, advance, last_day
 from tradebandit.jobs.paper.summary import status
+from tradebandit.jobs.trading import usersfiles
 from tradebandit.jobs.trading.agents import Agent
 from tradebandit.jobs.trading.settings import Settings, gather
 from tradebandit.jobs.trading.symbols import Symbol, basket_notes, form_basket, load_symbols
+from tradebandit.policies.guarded import GuardedPolicy
+
+IGNORED = ("verify", "report")
+"""Taken so that a backtest's settings can be used as they are."""
 
 
 def init(
@@ -29,9 +34,11 @@ def init(
     >>> init("trial", "sample:nasdaq", start="2018-01-02")["as_of"]
     '2018-01-02'
     """
+    if Path(name).suffix and Path(name).is_file():
+        raise TradebanditError(f"{name} is a file. Put the account's name first: paper init NAME {name}")
     journals.require_unused(name)
-    chosen, given = gather(sources, strategy, flags, extra=("verify",))
-    given.pop("verify", None)
+    chosen, given = gather(sources, strategy, flags, extra=IGNORED)
+    given = {key: value for key, value in given.items() if key not in IGNORED}
     if any(isinstance(source, pd.DataFrame | pd.Series) for source in chosen):
         raise TradebanditError("A paper account reads its source on every run. Save the DataFrame to a file.")
     settings = Settings.of(given | {"learn_from": given.get("learn_from") if given.get("start") else None})
@@ -41,7 +48,11 @@ def init(
         agent=usersfiles.anchored(settings.agent),
     )
     agent = Agent.of(settings, Agent.of(settings).policy_name)
-    agent.policy()  # a wrong name should not wait for the download
+    policy = agent.policy()  # a wrong name should not wait for the download
+    if isinstance(policy, GuardedPolicy) and "returns" not in policy.needs:
+        from tradebandit.jobs.simulate.conformance import check_saving
+
+        check_saving(agent.name)  # or the account would drift from its backtest
     if settings.supervisor:
         from tradebandit.jobs.supervise.masking import refuse_without_cash_arm
 
@@ -51,10 +62,13 @@ def init(
     end = settings.end if as_of is None else last_day(as_of)
     symbols = []
     for symbol in load_symbols(
-        chosen, bots, replace(settings, start=None, learn_from=None, end=end, interest=0.0)
+        chosen,
+        bots,
+        replace(settings, start=None, learn_from=None, end=end, interest=0.0, look_ahead_check=False),
     ):
         if isinstance(symbol, TradebanditError):
             raise symbol
+        advise(bots, symbol.prices.bars, -settings.short, settings.look_ahead_check, settings.first_advice)
         symbols.append(symbol)
     symbols = form_basket(symbols)
     histories = [symbol.prices.bars.index for symbol in symbols]
@@ -68,6 +82,7 @@ def init(
         [bot.name for bot in bots],
         usersfiles.digests([*settings.bots, settings.agent], bots),
         [_part(symbol, source) for symbol, source in zip(symbols, chosen, strict=True)],
+        str(workspace.home()),
     )
     start = account.settings.start
     firsts = [
@@ -86,7 +101,7 @@ def init(
     for symbol in symbols:
         for note in symbol.prices.notes:
             log.warning(note if len(symbols) == 1 else f"{symbol.name}: {note}")
-    for note in basket_notes(symbols):
+    for note in basket_notes(symbols) + agent.notes(symbols):
         log.warning(note)
     return status(name)
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from tradebandit.data import calendars, clock
+from tradebandit.data.timeline import DAILY, is_overdue
 from tradebandit.formats import stamp
 from tradebandit.jobs.paper.account import Account, Part, Standing
 from tradebandit.jobs.paper.booking import side
@@ -14,10 +15,7 @@ from tradebandit.markets.trading import ledger
 from tradebandit.markets.trading.schedule import NANOSECONDS, Spacing
 from tradebandit.report.figures import count
 
-LONG_WEEKEND = pd.Timedelta(days=4)
 MOST_NAMED = 6
-DAILY = 200
-"""More bars a year than this are days or shorter."""
 
 
 def of_account(journal: Journal, account: Account) -> dict[str, Any]:
@@ -31,6 +29,7 @@ def of_account(journal: Journal, account: Account) -> dict[str, Any]:
         "as_of": max(given("as_of"), default=None),
         "equity": sum(given("equity")),
         "buy_and_hold_equity": sum(given("buy_and_hold_equity")),
+        "unsupervised_equity": sum(given("unsupervised_equity")) if account.settings.supervisor else None,
         "cash": sum(given("cash")),
         "position": sum(given("position")) / len(parts),
         "shares": parts[0]["shares"] if len(parts) == 1 else None,
@@ -41,7 +40,9 @@ def of_account(journal: Journal, account: Account) -> dict[str, Any]:
     }
 
 
-def staleness(newest: list[tuple[Part, pd.Timestamp]], until: pd.Timestamp | None) -> str | None:
+def staleness(
+    newest: list[tuple[Part, pd.Timestamp]], until: pd.Timestamp | None, what: str = "prices"
+) -> str | None:
     """Which parts' newest bars are too old for now, or for `until`, in a sentence."""
     now = clock.now()
     today = min(filter(None, [now.tz_localize(None), until]))
@@ -51,24 +52,23 @@ def staleness(newest: list[tuple[Part, pd.Timestamp]], until: pd.Timestamp | Non
     names = ", ".join(stale) if len(stale) <= MOST_NAMED else count(len(stale), "symbol")
     oldest = min(stale.values())
     age = count((today - oldest).days, "day")
-    return f"The prices of {names} are stale, ending on {stamp(oldest)} ({age} old)."
+    return f"The {what} of {names} are stale, ending on {stamp(oldest)} ({age} old)."
 
 
 def _is_stale(part: Part, newest: pd.Timestamp, today: pd.Timestamp, now: pd.Timestamp) -> bool:
-    """A file has no calendar, so it gets some leeway."""
     if part.kind == "yahoo":
         due = calendars.next_trading_day(part.exchange, newest + calendars.DAY)
         return due <= today and calendars.accepted_at(part.exchange, part.timezone, due) <= now
-    bar = pd.Timedelta(days=1 if part.bars_per_year > DAILY else 2 * 366 / part.bars_per_year)
-    return today.normalize() - newest.normalize() >= bar + LONG_WEEKEND
+    return is_overdue(newest, part.bars_per_year, today)
 
 
 def _of_part(journal: Journal, account: Account, part: Part) -> dict[str, Any]:
     about = {"symbol": part.symbol, "source": part.source, "currency": part.currency}
     standing, settings = part.standing, account.settings
     if standing is None:
-        money = dict.fromkeys(["equity", "buy_and_hold_equity", "cash"], account.part_cash)
+        money: dict[str, Any] = dict.fromkeys(["equity", "buy_and_hold_equity", "cash"], account.part_cash)
         nothing = dict.fromkeys(["as_of", "close", "decision", "next_order", "bars_to_decision"])
+        money["unsupervised_equity"] = account.part_cash if settings.supervisor else None
         return {**about, **money, **nothing, "position": 0.0, "shares": 0.0, "next_decision": settings.start}
     own, latest = standing.own, journal.latest_decision(part.symbol)
     close = standing.quotes[-1, ledger.CLOSE] * standing.scale
@@ -79,6 +79,13 @@ def _of_part(journal: Journal, account: Account, part: Part) -> dict[str, Any]:
         "probability": latest["probability"],
         "bots": {bot: {"advice": advice, "weight": weight} for bot, advice, weight in reasons},
     }
+    if part.unsupervised:
+        masked = (standing.learner.advice != part.unsupervised.learner.advice).any(axis=0)
+        decision["vetoed"] = [
+            bot
+            for bot, vetoed in zip(account.bots, masked, strict=True)
+            if vetoed and not decision["bots"][bot]["advice"]
+        ]
     order = None
     if decision["position"] != own.position and own.equity > 0:
         costs = settings.fee_bps / 1e4, settings.slippage_bps / 1e4
@@ -96,6 +103,7 @@ def _of_part(journal: Journal, account: Account, part: Part) -> dict[str, Any]:
         "as_of": standing.as_of,
         "equity": own.equity,
         "buy_and_hold_equity": standing.holding.equity,
+        "unsupervised_equity": part.unsupervised and part.unsupervised.own.equity,
         "cash": own.cash,
         "position": own.position,
         "shares": own.shares,

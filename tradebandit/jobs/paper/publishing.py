@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tradebandit import runs, workspace
+from tradebandit.errors import TradebanditError
 from tradebandit.formats import write_csv
 from tradebandit.jobs.paper.journal import folder_of
 from tradebandit.jobs.paper.summary import status_and_history
@@ -15,9 +16,23 @@ def export(name: str, to: str | Path | None = None) -> list[Path]:
     folder = folder_of(name) / "export" if to is None else Path(to).expanduser().absolute()
     folder.mkdir(parents=True, exist_ok=True)
     for file, table in tables.items():
+        if (
+            to is not None
+            and (folder / file).exists()
+            and _heading(folder / file) != ",".join(table).encode()
+        ):
+            raise TradebanditError(
+                f"{folder / file} is no export of this account, and was kept. Choose another --to."
+            )
+    for file, table in tables.items():
         with workspace.atomic_file(folder / file) as scratch:
             write_csv(table, scratch)
     return [folder / file for file in tables]
+
+
+def _heading(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.readline(1_000_000).strip().replace(b'"', b"")
 
 
 def report(name: str, report: bool = True) -> Result:

@@ -7,18 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from tradebandit import data
+from tradebandit import data, workspace
 from tradebandit.bots import Bot, choose_bots
 from tradebandit.data import clock
 from tradebandit.errors import TradebanditError, unknown
 from tradebandit.formats import plain, stamp
 from tradebandit.jobs.paper import journal as journals
-from tradebandit.jobs.paper import outlook, stepping, usersfiles
+from tradebandit.jobs.paper import outlook, stepping
 from tradebandit.jobs.paper.account import Account, Part
 from tradebandit.jobs.paper.journal import Journal
 from tradebandit.jobs.paper.wording import run_sentence
-from tradebandit.jobs.trading import values
-from tradebandit.jobs.trading.symbols import prepare
+from tradebandit.jobs.trading import usersfiles, values
+from tradebandit.jobs.trading.symbols import Symbol, prepare
 
 
 @dataclass
@@ -44,7 +44,10 @@ def run(
     reading = {key: value for key, value in reading.items() if value}
     for key in reading.keys() - (known := asdict(data.ReadOptions())):
         raise unknown("setting", key, known)
-    if not (chosen := list(dict.fromkeys(names)) or journals.names()):
+    if not (
+        chosen := list(dict.fromkeys(str(one) for name in names for one in values.several(name)))
+        or journals.names()
+    ):
         raise journals.no_accounts()
     outcomes = []
     for name in chosen:
@@ -69,7 +72,7 @@ def _run_one(
     work = Work()
     with journals.opened(name, writing=True) as journal:
         stored = journal.account()
-        account = _rereading(stored, reading)
+        account = _rereading(stored.moved_to(workspace.home()), reading)
         settings = account.settings
         bots = choose_bots(settings.bots)
         account = replace(account, files=_checked_files(name, account, bots, accept, work))
@@ -81,7 +84,7 @@ def _run_one(
                 raise prices
             loaded.append(prices)
         account = advance(journal, account, bots, loaded, until, accept, work)
-        if work.rows or (account.given, account.files) != (stored.given, stored.files):
+        if work.rows or account.setup != stored.setup:
             journal.save(account)
         outcome = outlook.of_account(journal, account)
     behind = [prices.stale for prices in loaded if prices.stale]
@@ -116,7 +119,12 @@ def advance(
     """Append each part's new rows to the journal, and return the account as it then stands."""
     parts = []
     for part, prices in zip(account.parts, loaded, strict=True):
-        if step := _step(account, part, bots, prices, until, accept):
+        if symbol := _with_new_bars(account, part, bots, prices, until):
+            step = stepping.step(account, symbol, part.standing, accept)
+            if account.settings.supervisor:
+                plain_symbol = replace(symbol, settings=replace(symbol.settings, supervisor=False))
+                twin = stepping.step(account, plain_symbol, part.unsupervised, accept)
+                part = replace(part, unsupervised=twin.standing)
             if step.reward is not None:
                 journal.reward_latest(part.symbol, step.reward)
             newest = step.standing.as_of
@@ -133,14 +141,9 @@ def advance(
     return replace(account, parts=parts)
 
 
-def _step(
-    account: Account,
-    part: Part,
-    bots: Sequence[Bot],
-    prices: data.Prices,
-    until: pd.Timestamp | None,
-    accept: bool,
-) -> stepping.Step | None:
+def _with_new_bars(
+    account: Account, part: Part, bots: Sequence[Bot], prices: data.Prices, until: pd.Timestamp | None
+) -> Symbol | None:
     settings, standing, times = replace(account.settings, end=until), part.standing, prices.bars.index
     count = len(times) if until is None else times.searchsorted(values.last_instant(until), "right")
     if standing is None:
@@ -155,11 +158,13 @@ def _step(
         )
     elif not count or times[count - 1] <= standing.as_of:
         return None
+    # A day's leeway, since a file's clock may be ahead of UTC.
+    if times[count - 1] > clock.now().tz_localize(None) + pd.Timedelta(days=1):
+        raise TradebanditError(
+            f"{part.source} has a bar for {stamp(times[count - 1])}, which is still to come. Mend that date."
+        )
     symbol = prepare(replace(prices, name=part.symbol), bots, settings, least_bars=1)
-    symbol = replace(symbol, player=part.player)
-    if standing is None:
-        return stepping.first_step(account, symbol)
-    return stepping.next_step(account, symbol, standing, accept)
+    return replace(symbol, player=part.player)
 
 
 def _rereading(account: Account, reading: dict[str, Any]) -> Account:

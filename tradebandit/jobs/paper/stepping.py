@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from tradebandit.data import checks
 from tradebandit.engine import Ints
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
@@ -26,7 +27,11 @@ class Step:
     notes: list[str] = field(default_factory=list)
 
 
-def first_step(account: Account, symbol: Symbol) -> Step:
+def step(account: Account, symbol: Symbol, standing: Standing | None, accept: bool) -> Step:
+    return _first_step(account, symbol) if standing is None else _next_step(account, symbol, standing, accept)
+
+
+def _first_step(account: Account, symbol: Symbol) -> Step:
     track = deciding.advised_track(symbol)
     rounds, learner = deciding.decide(account, track, None)
     quotes, purse = _from(symbol.quotes, symbol.first), Purse(0.0, account.part_cash, 0.0, account.part_cash)
@@ -35,7 +40,7 @@ def first_step(account: Account, symbol: Symbol) -> Step:
     return Step(standing, rows | {"decisions": rounds})
 
 
-def next_step(account: Account, symbol: Symbol, standing: Standing, accept: bool) -> Step:
+def _next_step(account: Account, symbol: Symbol, standing: Standing, accept: bool) -> Step:
     """`symbol` has at least one bar that is newer than `standing`."""
     times = symbol.quotes.times
     first_new = int(np.searchsorted(times, standing.times[-1], "right"))
@@ -49,6 +54,11 @@ def next_step(account: Account, symbol: Symbol, standing: Standing, accept: bool
     due = deciding.due_bars(symbol, standing, times[first_new:])
     learner, wanted, reward = standing.learner, np.array([standing.learner.position]), None
     notes, decided = [change.note] if change.note else [], {}
+    fresh = symbol.prices.bars.iloc[first_new - 1 :]
+    usual_step = float(np.median(np.diff(times[-200:])))
+    notes += (
+        f"{symbol.name}: {note}" for note in checks.odd_moves(fresh, symbol.settings.reading, usual_step)
+    )
     if len(due):
         whole = deciding.advised_track(symbol, first_new, first_new + due)
         rounds, learner = deciding.decide(

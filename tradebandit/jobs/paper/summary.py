@@ -52,6 +52,6 @@ def _overview(name: str, journal: Journal, account: Account) -> dict[str, Any]:
         "agent": settings.agent,
         "policy": account.agent["name"],
         "starting_cash": settings.cash,
-        "stale": outlook.staleness(booked, settings.end),
+        "stale": outlook.staleness(booked, settings.end, "booked bars"),
         **outlook.of_account(journal, account),
     }

@@ -2,17 +2,9 @@
 
 from typing import Any
 
-from tradebandit.report.figures import count, number, percent, position
+from tradebandit.report.figures import count, number, percent, position, shares
 
 MOST_NAMED = 3
-
-
-def shares(amount: float) -> str:
-    """
-    >>> shares(1234.5678), shares(0.000123456)
-    ('1,234.57 shares', '0.0001235 shares')
-    """
-    return f"{number(amount) if abs(amount) >= 1 else format(amount, '.4g')} shares"
 
 
 def what_next(summary: dict[str, Any]) -> str:
@@ -27,8 +19,8 @@ def what_next(summary: dict[str, Any]) -> str:
         )
         return f"No order: {held}."
     named = [
-        f"{order['side']} about {shares(order['shares'])} of {order['symbol']} at the next {order['at']}, "
-        f"to be {position(order['position'])}"
+        f"{order['side']} about {shares(order['shares'])} shares of {order['symbol']} "
+        f"at the next {order['at']}, to be {position(order['position'])}"
         for order in orders[:MOST_NAMED]
     ]
     more = [f"and {len(orders) - MOST_NAMED} more"] * (len(orders) > MOST_NAMED)
@@ -43,7 +35,11 @@ def status_sentence(summary: dict[str, Any]) -> str:
         return f"{what_next(summary)} The account opened on {opened}."
     own, held = (percent(summary[key]["total_return"]) for key in ("metrics", "buy_and_hold"))
     span = f"From {opened} to {summary['as_of']}"
-    return f"{what_next(summary)} {span} the account made {own}, against {held} for buy-and-hold."
+    against = f"{held} for buy-and-hold"
+    if summary["unsupervised_equity"] is not None:
+        unsupervised = summary["unsupervised_equity"] / summary["starting_cash"] - 1
+        against += f" and {percent(unsupervised)} without the supervisor"
+    return f"{what_next(summary)} {span} the account made {own}, against {against}."
 
 
 def run_sentence(outcome: dict[str, Any]) -> str:
@@ -58,7 +54,7 @@ def run_sentence(outcome: dict[str, Any]) -> str:
         done.append(count(outcome["decisions"], "decision"))
     if len(fills) == 1:
         verb = "bought" if fills[0]["side"] == "buy" else "sold"
-        done.append(f"{verb} {shares(fills[0]['shares'])} at {fills[0]['price']:,.6g}")
+        done.append(f"{verb} {shares(fills[0]['shares'])} shares at {fills[0]['price']:,.6g}")
     elif fills:
         done.append(count(len(fills), "fill"))
     kinds = [action["kind"] for action in outcome["actions"]]

@@ -25,7 +25,7 @@ from tradebandit.jobs.simulate.trial import pair
 from tradebandit.plugins import Guard
 from tradebandit.policies import REGISTRY
 from tradebandit.policies.guarded import GuardedPolicy
-from tradebandit.policies.state import learnt
+from tradebandit.policies.state import learnt, restore
 
 ROUNDS = 40
 SEEDS = np.arange(3, 14)
@@ -52,6 +52,25 @@ def check_plugin(plugin: str | PathLike[str] | type, *, exact: bool = False) -> 
         Guard(cls).call(lambda: _check(name, make_scenario(name, cls, {}), "random", exact))
 
 
+def check_saving(name: str) -> None:
+    """The one rule that a paper account needs of a policy: restored from its arrays, it plays the same."""
+    _check_saving(name, lambda: pair(_Probe(), name, SEEDS, ROUNDS)[1:])
+
+
+def _check_saving(name: str, fresh: Callable[[], tuple[Market, Policy]]) -> None:
+    def reload(market: Market, policy: Policy, round: int) -> Policy:
+        heir = fresh()[1]
+        start(market, heir)
+        restore(heir, learnt(policy))
+        return heir
+
+    if not _equal(_trace(*fresh(), ROUNDS), _trace(*fresh(), ROUNDS, reload)):
+        raise TradebanditError(
+            f"{name} cannot be saved. Keep all it learns in arrays made in start(), "
+            "with no leading underscore."
+        )
+
+
 def _check(name: str, scenario: Scenario, text: str, exact: bool) -> None:
     def require(holds: bool, fault: str) -> None:
         if not holds:
@@ -69,15 +88,6 @@ def _check(name: str, scenario: Scenario, text: str, exact: bool) -> None:
         require(same, "changes its arrays in choose(). Learn only in learn().")
         return policy
 
-    def reload(market: Market, policy: Policy, round: int) -> Policy:
-        heir = fresh()[1]
-        start(market, heir)
-        saved = learnt(policy)
-        for path, array in learnt(heir).items():
-            require(array.shape == saved[path].shape, f"changes the shape of {path}. Fix it in start().")
-            array[...] = saved[path]
-        return heir
-
     market, policy = fresh()
     record = _trace(market, policy, rounds)
     again = _trace(*fresh(), rounds)
@@ -88,10 +98,12 @@ def _check(name: str, scenario: Scenario, text: str, exact: bool) -> None:
         )
         asked = _trace(*fresh(), rounds, ask_twice)
         require(_equal(record, asked), "answers differently when asked twice. Learn only in learn().")
-        require(
-            _equal(record, _trace(*fresh(), rounds, reload)),
-            "cannot be saved. Keep all it learns in arrays made in start(), with no leading underscore.",
-        )
+        start(market, blank := fresh()[1])
+        for path, array in learnt(blank).items():
+            require(
+                array.shape == learnt(policy)[path].shape, f"changes the shape of {path}. Fix it in start()."
+            )
+        _check_saving(name, fresh)
     middle = len(batch) // 2
     alone = _trace(*fresh(batch[middle : middle + 1]), rounds)
     among = np.split(record, len(batch), axis=-1)[middle]

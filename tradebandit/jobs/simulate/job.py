@@ -18,6 +18,7 @@ from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.simulate.registry import MARKETS, make_scenario
 from tradebandit.jobs.simulate.scenario import Case, Scenario, Study
 from tradebandit.jobs.simulate.trial import pair, run_trial
+from tradebandit.jobs.trading import values
 from tradebandit.plugins import Guard, parameters, read_value, require_within
 from tradebandit.policies import REGISTRY
 from tradebandit.report.sentences import comparison_sentence
@@ -63,7 +64,7 @@ def simulate(
     if data is not None:
         if "data" not in parameters(cls):
             raise TradebanditError(f"The market {name} reads no file. Leave out --data.")
-        settings["data"] = Path(data).expanduser()
+        settings["data"] = Path(values.text("data", data, "a path")).expanduser()
     listed: Any = policy.split(",") if isinstance(policy, str) else policy
     listed = listed if listed is None or isinstance(listed, list | tuple) else [listed]
     wanted = Case("", settings, _policy_names(listed), _count("rounds", rounds), _count("seeds", seeds))
@@ -107,6 +108,8 @@ class _Plan:
 
 def _count(name: str, value: Any) -> int | None:
     if value is not None:
+        if np.ndim(value):
+            raise values.refusal(name, "one whole number", value)
         value = read_value(name, value, 1)
         require_within(name, value, 1, MOST_SEEDS if name == "seeds" else Scenario.max_rounds)
     return value

@@ -1,6 +1,6 @@
 """A robot's trades, joined to the market: from one of our bots, or from a user's file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from tradebandit.formats import stamp
 from tradebandit.jobs.supervise.tables import trades_table
 from tradebandit.jobs.trading.settings import Settings
 from tradebandit.jobs.trading.symbols import prepare
+from tradebandit.jobs.trading.usersfiles import digests
 from tradebandit.jobs.trading.values import last_instant
 from tradebandit.report.figures import count
 from tradebandit.supervisor.cases import STILL_OPEN, Cases
@@ -33,6 +34,8 @@ class History:
     """A file's own rows, one for each case."""
     late: str | None = None
     """What is wrong with a file's trades that run past the last bar."""
+    code: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each file of a user's bot."""
 
     @property
     def dates(self) -> pd.Index:
@@ -69,14 +72,20 @@ def observe(robot: Robot, features: tuple[str, ...], source: Any = None, **flags
         raise TradebanditError(
             f"A network supervises one bot, but {robot.bot} is {len(bots)}. Train one each."
         )
+    code = digests([str(robot.bot)], bots)
+    for file in (file for file, digest in robot.code.items() if code.get(file) != digest):
+        raise TradebanditError(
+            f"{file} has changed since the network was trained on its trades. Restore it, or train again "
+            "with --replace."
+        )
     symbol = prepare(prices, bots, settings)
     state = MarketState(symbol.prices.bars, features)
     cases = WantedTrades.of(symbol.track())[0].cases(state)
-    return History(symbol.prices, state, cases, symbol.prices.bars.index[symbol.first])
+    return History(symbol.prices, state, cases, symbol.prices.bars.index[symbol.first], code=code)
 
 
 def _from_file(path: str, prices: data.Prices, settings: Settings, features: tuple[str, ...]) -> History:
-    trades, dates = data.read_trades(path, settings.reading), prices.bars.index
+    (trades, notes), dates = data.read_trades(path, prices, settings.reading), prices.bars.index
     span = f"the prices of {prices.name}, which run from {stamp(dates[0])} to {stamp(dates[-1])}"
     if len(dates) < 2:
         raise TradebanditError(f"There is only one bar in {span}. Give a longer history.")
@@ -112,4 +121,11 @@ def _from_file(path: str, prices: data.Prices, settings: Settings, features: tup
         state.at(opened, trades["side"].to_numpy()),
     )
     problem = outside(late, "ending after", f"pass --end {stamp(dates[-1])}")
-    return History(replace(prices, bars=bars), state, cases, settings.start, trades, problem)
+    return History(
+        replace(prices, bars=bars, notes=(*prices.notes, *notes)),
+        state,
+        cases,
+        settings.start,
+        trades,
+        problem,
+    )

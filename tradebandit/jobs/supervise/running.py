@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tradebandit.data import clock
+from tradebandit.data.timeline import is_overdue
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import plain, stamp
 from tradebandit.jobs.supervise.history import observe
@@ -48,6 +49,10 @@ def _verdicts(stored: store.Stored, **flags: Any) -> tuple[list[dict[str, Any]],
             f"It was trained until {stamp(stored.trained_until)}, so it cannot judge "
             f"{stamp(history.dates[-1])}. Give later prices, or a later --as-of."
         )
+    prices, today = history.prices, min(filter(None, [clock.now().tz_localize(None), flags["end"]]))
+    stale = prices.stale
+    if prices.kind != "yahoo" and is_overdue(history.dates[-1], prices.bars_per_year, today):
+        stale = f"The prices of {prices.name} are stale, ending on {stamp(history.dates[-1])}."
     sides = np.array(stored.sides)
     newest = np.full(len(sides), len(history.dates) - 1)
     later = history.cases[history.opened_from(stored.trained_until)]
@@ -60,12 +65,12 @@ def _verdicts(stored: store.Stored, **flags: Any) -> tuple[list[dict[str, Any]],
             "side": "long" if side > 0 else "short",
             **{key: column[row] for key, column in verdicts._asdict().items()},
             "allowed": verdicts.allowed[row],
-            "stale": history.prices.stale is not None,
+            "stale": stale is not None,
             "written_at": clock.now().strftime("%Y-%m-%dT%H:%M:%SZ"),
         }
         for row, side in enumerate(sides)
     ]
-    return plain(rows), [text for text in (history.prices.stale, history.late) if text]
+    return plain(rows), [text for text in (stale, history.late) if text]
 
 
 def networks() -> list[dict[str, Any]]:

@@ -30,6 +30,10 @@ def stats(
     history = observe(stored.robot, stored.features, source, end=period.end, offline=offline)
     later = history.opened_from(stored.trained_until)
     trades = history.table(later, stored.model.judge(history.cases[later]))
+    if period.start is not None and period.start > history.dates[-1]:
+        raise TradebanditError(
+            f"--start is after the last bar, {stamp(history.dates[-1])}. Give an earlier one."
+        )
     if period.start is not None:
         entries = pd.to_datetime(trades["entry"], format="ISO8601")
         trades = trades[(entries >= period.start) | (entries.isna() & (history.dates[-1] >= period.start))]
@@ -48,13 +52,17 @@ def stats(
             f"So it gives no verdict on the {count(unjudged, 'earlier trade')}, which count as allowed."
         )
     dates = {"start": period.start or stored.trained_until, "end": history.dates[-1]}
+    verdict = (
+        f"vetoed {summary['vetoed']:,} of {count(summary['wanted'], 'trade')}; {tables.comparison(summary)}"
+    )
+    if summary["wanted"] and not summary["judged"]:
+        verdict = f"judged none of {count(summary['wanted'], 'trade')}, since it was trained on that period"
     summary |= {
-        "sentence": (
-            f"{stored.name} vetoed {summary['vetoed']:,} of {count(summary['wanted'], 'trade')}; "
-            f"{tables.comparison(summary)}."
-        ),
+        "sentence": f"{stored.name} {verdict}.",
         **dates,
         "notes": notes,
         "trades": trades.astype(object).where(trades.notna(), None).to_dict("records"),
     }
-    return Result(runs.save_run("supervise_stats", stored.name, dates, summary, saved), report)
+    return Result(
+        runs.save_run("supervise_stats", stored.name, stored.robot.settings | dates, summary, saved), report
+    )

@@ -80,7 +80,7 @@ def train(
     kept = plain(robot.settings | {"start": history.start, "end": None})
     stored = store.Stored(
         name,
-        changed(robot, source=history.prices.source, settings=kept),
+        changed(robot, source=history.prices.source, settings=kept, code=history.code),
         history.prices.name,
         inputs,
         tuple(side for side in (1, -1) if side in training.sides),
@@ -105,14 +105,19 @@ def _robot(bot: Any, trades: Any, flags: dict[str, Any]) -> store.Robot:
     if (bot is None) == (trades is None):
         raise TradebanditError("Name one robot: a bot (--bot ma-cross) or a file of trades (--trades FILE).")
     flat = Settings.of(flags).flat()
-    settings = {key: flat[key] for key in FLAGS if key != "offline" and not (trades and key in BOT_FLAGS)}
+    settings = {
+        key: flat[key] for key in FLAGS if key != "offline" and (trades is None or key not in BOT_FLAGS)
+    }
     if trades is not None:
         for key in (key for key in BOT_FLAGS if flags.get(key) is not None):
             raise TradebanditError(
                 f"--{key.replace('_', '-')} is for a bot; a file's profits are used as written."
             )
         return store.Robot(
-            "", None, str(Path(values.text("trades", trades)).expanduser().resolve()), settings
+            "",
+            None,
+            str(Path(values.text("trades", trades, "a file's path")).expanduser().resolve()),
+            settings,
         )
     if not isinstance(bot, str | Path):
         raise TradebanditError("A stored network has to load its bot again: give a bot's name or a .py file.")

@@ -207,6 +207,9 @@ def _conclude(
         "rank_by": options.rank_by,
         "best": top[0],
         "top": top,
+        "best_by_symbol": {
+            cell["symbol"]: cell for cell in table.drop_duplicates("symbol").to_dict("records")
+        },
         "buy_and_hold": holding,
         "verdict": strongest,
         "verdicts": verdicts,

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from tradebandit import engine
 from tradebandit.engine import Ints, PerLane, Policy
 from tradebandit.jobs.trading.settings import Settings
+from tradebandit.jobs.trading.symbols import Symbol
 from tradebandit.markets.trading.following import BotMarket
 from tradebandit.markets.trading.market import TradingMarket
 from tradebandit.markets.trading.sides import SideMarket
@@ -59,6 +62,27 @@ class Agent:
 
     def policy(self, **rates: Any) -> Policy:
         return make_policy(self.policy_name, confidence=self.confidence, **rates)
+
+    def notes(self, symbols: Sequence[Symbol]) -> list[str]:
+        """Where it cannot do with these symbols what a user would expect."""
+        notes = []
+        if self.takes_advice and symbols[0].settings.short:
+            cash = np.any(
+                [(one.advice.positions[one.first :] == 0).any(axis=(0, 1)) for one in symbols], axis=0
+            )
+            if cash.any():
+                notes.append(
+                    f"With --short, {self.name} is always long or short, so it reads advice to hold cash "
+                    f"(from {symbols[0].bots[cash.argmax()]}{' and others' * bool(cash.sum() > 1)}) as short."
+                )
+        if self.draws and any(
+            one.prices.closes_only and np.diff(one.track().decisions).max(initial=1) == 1 for one in symbols
+        ):
+            notes.append(
+                f"With closes only and a decision on every bar, no move is left to score, so {self.name} "
+                "learns nothing. Use a wider --spacing, or --agent recommended."
+            )
+        return notes
 
     def start(
         self, tracks: Sequence[Track], seeds: Sequence[Ints], learning_rate: PerLane, exploration: PerLane

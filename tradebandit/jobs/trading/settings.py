@@ -78,6 +78,11 @@ class Settings:
             raise TradebanditError("--learn-from needs --start: the day on which the agent gets its money.")
         return settings
 
+    @property
+    def first_advice(self) -> pd.Timestamp | None:
+        """The bots' advice from before this is never followed."""
+        return self.learn_from or self.start
+
     def spacing_for(self, intraday: bool) -> Spacing:
         return self.spacing or Spacing("bars" if intraday else "d", 18)
 
@@ -108,10 +113,22 @@ def gather(
     merged = read_strategy(strategy, [*KEYS, *extra]) if strategy else {}
     merged |= {key: value for key, value in flags.items() if not _unset(value)}
     listed = merged.pop("sources", [])
-    given = [one for source in sources for one in (source if isinstance(source, list | tuple) else [source])]
+    given = [one for source in sources for one in _each(source)]
     if not (chosen := given or listed):
         raise TradebanditError("Name a source: a Yahoo symbol (NVDA), a price file, or sample:nasdaq.")
     return chosen, merged
+
+
+def _each(source: Any) -> list[Any]:
+    if not isinstance(source, Mapping):
+        return list(source) if isinstance(source, list | tuple) else [source]
+    frames = []
+    for name, frame in source.items():
+        if not isinstance(frame, pd.DataFrame | pd.Series):
+            raise TradebanditError("A dict of sources maps each name to a DataFrame.")
+        frames.append(frame.copy(deep=False))
+        frames[-1].attrs["symbol"] = str(name)
+    return frames
 
 
 def _unset(value: Any) -> bool:

@@ -1,5 +1,6 @@
 """Strategy files: settings in TOML, under the names of the flags."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ def read_strategy(name: str | Path, keys: list[str]) -> dict[str, Any]:
     try:
         written = tomllib.loads(path.read_text("utf-8-sig"))
     except tomllib.TOMLDecodeError as error:
-        raise TradebanditError(f"{path} is not valid TOML: {error}.") from None
+        cure = " Put a path with backslashes in single quotes." * bool(re.search("hex|escape", str(error)))
+        raise TradebanditError(f"{path} is not valid TOML: {error}.{cure}") from None
     except UnicodeDecodeError:
         raise TradebanditError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
     settings = {}

@@ -11,9 +11,9 @@ import pandas as pd
 
 from tradebandit import data
 from tradebandit.bots import Advice, Bot, advise
-from tradebandit.engine import Floats
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
+from tradebandit.jobs.trading.interest import yearly_rates
 from tradebandit.jobs.trading.settings import Settings
 from tradebandit.jobs.trading.values import last_instant
 from tradebandit.markets.trading.ledger import Quotes
@@ -93,7 +93,7 @@ def prepare(prices: data.Prices, bots: Sequence[Bot], settings: Settings, least_
         raise TradebanditError(f"No bars lie between --start and --end: {span}.")
     if len(bars) * len(bots) > MOST_ADVICE:
         raise TradebanditError(f"{span}; with {len(bots):,} bots that is past the limit of {MOST_ADVICE:,}.")
-    advice = advise(bots, bars, -settings.short, settings.look_ahead_check)
+    advice = advise(bots, bars, -settings.short, settings.look_ahead_check, settings.first_advice)
 
     def first_bar(moment: pd.Timestamp | None) -> int:
         return max(advice.warmup, 0 if moment is None else int(bars.index.searchsorted(moment)))
@@ -104,6 +104,7 @@ def prepare(prices: data.Prices, bots: Sequence[Bot], settings: Settings, least_
             f"Too few bars: the bots need {advice.warmup} to warm up, and trading needs {least_bars} more "
             f"between --start and --end. {span}."
         )
+    interest, notes = yearly_rates(settings, bars.index, first)
     quotes = Quotes.of(
         bars.index.to_numpy("datetime64[ns]").view(np.int64),
         bars["open"].to_numpy(),
@@ -111,10 +112,18 @@ def prepare(prices: data.Prices, bots: Sequence[Bot], settings: Settings, least_
         fee=settings.fee_bps / 1e4,
         slippage=settings.slippage_bps / 1e4,
         borrow=settings.borrow_bps / 1e4,
-        interest=_interest(settings, bars.index, first),
+        interest=interest,
     )
     learn_from = None if settings.learn_from is None else min(first, first_bar(settings.learn_from))
-    return Symbol(prices, settings, tuple(bot.name for bot in bots), advice, quotes, first, learn_from)
+    return Symbol(
+        replace(prices, notes=(*prices.notes, *notes)),
+        settings,
+        tuple(bot.name for bot in bots),
+        advice,
+        quotes,
+        first,
+        learn_from,
+    )
 
 
 def load_symbols(
@@ -149,6 +158,14 @@ def form_basket(symbols: Sequence[Symbol]) -> list[Symbol]:
         )
     if len({symbol.prices.intraday for symbol in symbols}) > 1:
         raise TradebanditError("A basket cannot mix intraday bars with daily ones. Run them apart.")
+    zoned = [symbol.prices for symbol in symbols if symbol.prices.intraday and symbol.prices.knows_zone]
+    for prices in zoned[1:]:
+        moment = prices.bars.index[-1:].to_numpy(), np.zeros(1, "m8[ns]")
+        if prices.on_own_clock(*moment) != zoned[0].on_own_clock(*moment):
+            raise TradebanditError(
+                f"{zoned[0].name} and {prices.name} are in different time zones, so their bars would not "
+                "line up. Convert them to one zone, or run them apart."
+            )
     names = sorted(symbol.name for symbol in symbols)
     return [replace(symbol, player=names.index(symbol.name)) for symbol in symbols]
 
@@ -164,15 +181,3 @@ def basket_notes(symbols: Sequence[Symbol]) -> list[str]:
     if ended := [s.name for s in symbols if last - s.prices.bars.index[-1] > pd.Timedelta(days=7)]:
         notes.append(f"These end before the basket does, and keep their last value: {', '.join(ended)}.")
     return notes
-
-
-def _interest(settings: Settings, index: pd.Index, first: int) -> float | Floats:
-    if not isinstance(settings.interest, str):
-        return settings.interest / 100
-    rates = data.read_rates(settings.interest)
-    if rates.index[0] > index[first]:
-        raise TradebanditError(
-            f"The rates in {settings.interest} begin on {stamp(rates.index[0])}, after the first decision "
-            f"on {stamp(index[first])}. Pass a later --start."
-        )
-    return rates.reindex(index, method="ffill").fillna(0.0).to_numpy()

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tradebandit.errors import TradebanditError
+from tradebandit.errors import TradebanditError, shown
 
 Check = Callable[[str, Any], Any]
 
 
 def refusal(name: str, wanted: str, value: Any) -> TradebanditError:
-    return TradebanditError(f"--{name.replace('_', '-')} must be {wanted}, not {value!r}.")
+    return TradebanditError(f"--{name.replace('_', '-')} must be {wanted}, not {shown(value)}.")
 
 
 def number(wanted: str, holds: Callable[[float], bool], kind: type = float) -> Check:
@@ -42,9 +42,9 @@ def switch(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def text(name: str, value: Any) -> str:
+def text(name: str, value: Any, wanted: str = "a name") -> str:
     if not isinstance(value, str | Path) or not str(value).strip():
-        raise refusal(name, "a name", value)
+        raise refusal(name, wanted, value)
     return str(value).strip()
 
 
@@ -57,7 +57,7 @@ def moment(name: str, value: Any) -> pd.Timestamp:
             value = str(value).strip()
             if not re.match(r"\d{4}", value):
                 raise ValueError
-            if name == "end" and re.fullmatch(r"\d{4}([-/.]\d\d?)?", value):
+            if name == "end" and re.fullmatch(r"\d{4}([-/.]\d\d?|-?[qQ]\d)?", value):
                 return pd.Period(value.replace(".", "-")).end_time.normalize().as_unit("ns")
         return pd.Timestamp(value).tz_localize(None).as_unit("ns")
     except (ValueError, OverflowError, AttributeError):
@@ -73,7 +73,7 @@ def several(value: Any) -> list[Any]:
     """A list, from a list, from text with commas, or from one value."""
     if isinstance(value, str):
         return [item.strip() for item in value.split(",") if item.strip()]
-    if isinstance(value, Iterable) and not isinstance(value, pd.DataFrame | pd.Series):
+    if isinstance(value, Iterable) and not isinstance(value, pd.DataFrame):
         return list(value)
     return [value]
 

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 
 from tradebandit.engine import Ints
-from tradebandit.errors import TradebanditError
+from tradebandit.errors import TradebanditError, shown
 
 DAY = 86_400 * 10**9
 NANOSECONDS = {"d": DAY, "h": DAY // 24, "min": DAY // 1440}
@@ -36,11 +37,20 @@ class Spacing:
     def parse(cls, value: Any) -> "Spacing":
         if isinstance(value, Spacing):
             return value
+        if isinstance(value, timedelta):
+            unit = next(
+                (u for u, size in NANOSECONDS.items() if value.total_seconds() * 1e9 % size == 0), "min"
+            )
+            value = f"{value.total_seconds() * 1e9 / NANOSECONDS[unit]}{unit}"
+        elif weeks := re.fullmatch(r"(\d{1,4})\s*w(eeks?)?", str(value).strip().lower()):
+            value = 7 * int(weeks[1])
         match = re.fullmatch(r"(\d{1,9})(?:\.0*)?\s*([a-z]*)", str(value).strip().lower())
         if not match or match[2] not in UNITS or not 1 <= int(match[1]) <= MOST_STEPS:
             raise TradebanditError(
                 f"The spacing must be a whole number from 1 to {MOST_STEPS:,}, of days (18), bars (10bars), "
-                f"hours (4h) or minutes (30min), not {value!r}."
+                f"hours (4h) or minutes (30min), not {shown(value)}."
+                + " For several, use `tradebandit sweep`."
+                * bool(re.search(r"\d[,:] ?\d", str(value)))
             )
         return cls(UNITS[match[2]], int(match[1]))
 

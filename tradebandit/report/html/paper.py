@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tradebandit.report.figures import count, number, percent, position, spacing
+from tradebandit.report.figures import advice, count, number, percent, position, shares, spacing
 from tradebandit.report.html import palette, prices
 from tradebandit.report.html.account import Account, drawdowns, ledger, returns, weights
 from tradebandit.report.html.equity import HOLDING, curve, log_figure
@@ -48,7 +48,7 @@ def _tiles(summary: dict[str, Any], money: str) -> list[Tile]:
         first = Tile(
             "Next order",
             order["side"].title(),
-            f"about {ledger.shares(order['shares'])} shares",
+            f"about {shares(order['shares'])} shares",
             palette.SECOND,
         )
     else:
@@ -60,7 +60,7 @@ def _tiles(summary: dict[str, Any], money: str) -> list[Tile]:
             (summary["next_decision"] or "by bars")[:10],
             (summary["next_decision"] or "")[11:],
         ),
-        Tile("Position now", position(summary["position"]), f"{number(summary['cash'])} {money} in cash"),
+        Tile("Position now", position(summary["position"]), f"{number(summary['cash'])} {money} uninvested"),
         Tile(
             "Equity",
             number(summary["equity"]),
@@ -82,7 +82,7 @@ def _orders(parts: list[dict[str, Any]]) -> Table:
         order, decision = part["next_order"], part["decision"]
         rows.append(Row([
             part["symbol"],
-            f"{order['side']} {ledger.shares(order['shares'])} at the {order['at']}" if order else "none",
+            f"{order['side']} {shares(order['shares'])} at the {order['at']}" if order else "none",
             position(part["position"]),
             position(decision["position"]) if decision else "not open yet",
             unsigned(decision and decision["probability"]),
@@ -97,7 +97,12 @@ def _orders(parts: list[dict[str, Any]]) -> Table:
 def _reasons(parts: list[dict[str, Any]], colours: dict[str, str]) -> Table:
     rows = [
         Row(
-            [name, *[part["symbol"]] * (len(parts) > 1), position(bot["advice"]), unsigned(bot["weight"])],
+            [
+                name,
+                *[part["symbol"]] * (len(parts) > 1),
+                advice(part["decision"], name),
+                unsigned(bot["weight"]),
+            ],
             colours.get(name, palette.OTHER),
         )
         for part in parts

@@ -175,7 +175,10 @@ def _training(run: SavedRun) -> list[Chart | Table]:
         for one in topologies
     ]
     caption = "Where validation error rises while training error falls, the network is learning noise."
-    chosen = "The smallest that is not significantly worse than the best is chosen."
+    chosen = (
+        "Each fold counts at its own best epoch, so these errors lie below the curve. "
+        "The smallest that is not significantly worse than the best is chosen."
+    )
     return [
         Chart("Training and validation error", caption, {"": figure}, False),
         Table(

@@ -47,7 +47,7 @@ def _comparison(summary: dict[str, Any]) -> Table:
     def add(label: str, figures: dict[str, Any], key: str | None = None, style: str = "") -> None:
         by_day = between(summary["start_days"][key]["total_return"]) if key else ""
         rows.add_row(
-            label + " (ruined)" * (figures["ruined"] == 1),
+            label + " (ruined)" * (figures["total_return"] <= -1),
             percent(figures["total_return"]),
             percent(figures["cagr"]),
             number(figures["sharpe"]),
@@ -105,7 +105,7 @@ def _closing(summary: dict[str, Any]) -> Iterator[RenderableType]:
     if "parts" not in summary:
         latest = summary["latest"][0]
         chance = f" (the chance of long was {latest['probability']:.0%})" if agent["draws"] else ""
-        pending = ", from the next open" if latest["pending"] else ""
+        pending = ", from the next bar" if latest["pending"] else ""
         yield f"Latest decision, {latest['date']}: {position(latest['position'])}{pending}{chance}."
     if (ruined := agent["seeds"]["ruined"]["mean"]) > 0 and agent["runs"] > 1:
         yield note(f"{share(round(ruined * agent['runs']), agent['runs'])} of the runs were ruined.")

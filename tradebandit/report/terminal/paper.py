@@ -7,7 +7,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tradebandit.report.figures import count, number, percent, position, spacing
+from tradebandit.report.figures import advice, count, number, percent, position, shares, spacing
 from tradebandit.report.terminal.tables import note, table
 
 MOST_BOTS = 10
@@ -78,7 +78,7 @@ def _single(part: dict[str, Any]) -> Iterator[RenderableType]:
     rows = table("Bot", "Advice", "Weight")
     bots = sorted(decision["bots"].items(), key=lambda bot: -bot[1]["weight"])
     for name, bot in bots[:MOST_BOTS]:
-        rows.add_row(name, position(bot["advice"]), percent(bot["weight"], signed=False))
+        rows.add_row(name, advice(decision, name), percent(bot["weight"], signed=False))
     if rest := bots[MOST_BOTS:]:
         rows.add_row(f"{len(rest):,} more", "", percent(sum(bot["weight"] for _, bot in rest), signed=False))
     yield rows
@@ -92,7 +92,7 @@ def _basket(parts: list[dict[str, Any]]) -> Table:
             part["symbol"],
             position(part["position"]),
             number(part["equity"]),
-            f"{order['side']} {number(order['shares'])}" if order else "",
+            f"{order['side']} {shares(order['shares'])}" if order else "",
             f"{decision['probability']:.0%}" if decision else "",
             max(decision["bots"], key=lambda bot: decision["bots"][bot]["weight"]) if decision else "",
             _next_decision(part) if decision else "not open yet",

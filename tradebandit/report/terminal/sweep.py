@@ -23,6 +23,8 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
     yield from data_notes(summary["data"])
     yield from (note(f"Skipped {failure['source']}.") for failure in summary["failures"])
     yield _ranking(summary)
+    if (shown := len(_shown(summary))) < summary["cells"]:
+        yield f"These are {shown} of {summary['cells']:,} cells; cells.csv has them all."
     if summary["walk_forward"]:
         yield _walk_forward(summary["walk_forward"])
     if judged := [verdict for verdict in summary["verdicts"].values() if verdict["p_value"] is not None]:
@@ -31,8 +33,15 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
     yield Text(summary["sentence"], style="bold")
 
 
+def _shown(summary: dict[str, Any]) -> list[dict[str, Any]]:
+    """The top cells, then the best of each symbol that has none among them."""
+    ranked = {cell["symbol"] for cell in summary["top"]}
+    others = list(summary["best_by_symbol"].values())[:MOST_SYMBOLS]
+    return summary["top"] + [cell for cell in others if cell["symbol"] not in ranked]
+
+
 def _ranking(summary: dict[str, Any]) -> Table:
-    top, rank_by = summary["top"], summary["rank_by"]
+    top, rank_by = _shown(summary), summary["rank_by"]
     choices = summary["settings"] | {"symbol": summary["data"]}
     axes = [axis for axis in AXES if len(choices[axis] or []) > 1] or ["agent"]
     extra = {} if rank_by in ("sharpe", "total_return") else {f"{rank_by}_p50": rank_by}
@@ -40,7 +49,7 @@ def _ranking(summary: dict[str, Any]) -> Table:
         {"unsupervised_sharpe_p50": "Sharpe\nunsupervised"} if "unsupervised_sharpe_p50" in top[0] else {}
     )
     rows = table(
-        *(AXES[axis] for axis in axes), "Sharpe", "Return", "5% to 95%", "Beat\nholding", *extra.values()
+        *(AXES[axis] for axis in axes), "Sharpe", "Return", "5%", "95%", "Beat\nholding", *extra.values()
     )
     for cell in top:
         rows.add_row(
@@ -50,7 +59,7 @@ def _ranking(summary: dict[str, Any]) -> Table:
             ),
             number(cell["sharpe_p50"]),
             percent(cell["total_return_p50"]),
-            f"{percent(cell['total_return_p5'])} to {percent(cell['total_return_p95'])}" * (cell["runs"] > 1),
+            *(percent(cell[f"total_return_{end}"]) * (cell["runs"] > 1) for end in ("p5", "p95")),
             share(cell["beat_buy_and_hold"], cell["runs"]),
             *(number(cell[key], 3) for key in extra),
         )

@@ -6,14 +6,10 @@ from typing import Any
 import pandas as pd
 
 from tradebandit.formats import stamp
-from tradebandit.report.figures import count, number, position, spacing
+from tradebandit.report.figures import count, number, position, shares, spacing
 from tradebandit.report.html.page import Row, Table, facts, spell
 
 MOST_ROWS = 300
-
-
-def shares(amount: float) -> str:
-    return number(amount) if abs(amount) >= 1 else f"{amount:.4g}"
 
 
 FORMS: dict[str, Callable[[Any], str]] = {

@@ -15,7 +15,7 @@ class Saved:
         self.name: str = self.agent["name"]
         self.data: list[dict[str, Any]] = self.summary["data"]
         self.symbols: list[str] = [part["symbol"] for part in self.data]
-        self.bars_per_year: float = max(part["bars_per_year"] for part in self.data)
+        self.bars_per_year: float = self.summary["bars_per_year"]
         self.money = prices.money(self.data)
         self.chosen = f"seed {self.settings['seed']}" if self.agent["draws"] else self.name
         """What the one run whose trades are saved is called."""

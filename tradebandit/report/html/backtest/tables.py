@@ -18,7 +18,7 @@ def comparison(saved: Saved) -> Table:
 
     def row(name: str, figures: dict[str, Any], colour: str = "", style: str = "") -> Row:
         cells = (METRIC_FORMS[key][1](figures[key]) for key in COLUMNS)
-        return Row([name + " (ruined)" * (figures["ruined"] == 1), *cells], colour, style)
+        return Row([name + " (ruined)" * (figures["total_return"] <= -1), *cells], colour, style)
 
     def at(played: dict[str, Any], point: str) -> dict[str, Any]:
         return {metric: spread[point] for metric, spread in played["seeds"].items()}

@@ -26,7 +26,7 @@ def page(run: SavedRun) -> Page:
     assumptions = [facts("Settings", run.header["settings"]), facts("The market", known)]
     sections = [
         Section("What happened", [*series.across_cases(saved), *series.over_time(saved), _comparison(saved)]),
-        Section("What the policies learnt", pictures),
+        Section("A closer look", pictures),
         Section("Assumptions", [table for table in assumptions if table.rows]),
     ]
     size = f"{count(summary['rounds'], 'round')} · {count(summary['seeds'], 'seed')}"

@@ -1,0 +1,55 @@
+"""What users do to an account's files by accident."""
+
+import pandas as pd
+import pytest
+
+from tests.generated import random_bars
+from tests.jobs.paper.helpers import HOLD, assert_equals_backtest, dump, run, scaled
+from tradebandit import TradebanditError, paper
+
+BARS = random_bars(120, seed=3, start="2024-01-01")
+
+
+def test_a_mistyped_year_is_not_booked(publish):
+    paper.init("a", publish(BARS[:100]), **HOLD)
+    before = dump()
+    publish(BARS[:101].rename(index={BARS.index[100]: pd.Timestamp("2224-05-20")}))
+    assert "2224-05-20, which is still to come" in paper.run("a")[0]["error"] and dump() == before
+    publish(BARS)
+    assert run()["bars"] == 20
+
+
+def test_a_run_warns_once_of_a_new_move_the_size_of_a_split(publish):
+    paper.init("a", publish(BARS[:100]), **HOLD)
+    split = scaled(BARS, 2 / 3, slice(105, None))
+    publish(split[:110])
+    assert f"size of a split, but was taken as real: {BARS.index[105].date()}" in run()["notes"][0]
+    publish(split)
+    assert run()["notes"] == []
+
+
+def test_an_export_replaces_only_an_export(publish, tmp_path):
+    paper.init("a", publish(BARS), **HOLD)
+    assert paper.export("a", tmp_path) == paper.export("a", tmp_path)
+    (tmp_path / "trades.csv").write_text("entry,exit,profit\n")
+    with pytest.raises(TradebanditError, match="was kept"):
+        paper.export("a", tmp_path)
+    assert (tmp_path / "trades.csv").read_text() == "entry,exit,profit\n"
+
+
+def test_an_account_follows_its_workspace(home, monkeypatch):
+    BARS[:100].to_csv(home / "prices.csv")
+    (home / "up.py").write_text("def up(bars, days=1):\n    return bars.close.diff(days) > 0\n")
+    flags = {"spacing": 1, "start": BARS.index[50]}
+    paper.init("a", home / "prices.csv", bots=f"long,{home / 'up.py'}:2", **flags)
+    moved = home.rename(home.with_name("elsewhere"))
+    monkeypatch.setenv("TRADEBANDIT_HOME", str(moved))
+    BARS.to_csv(moved / "prices.csv")
+    run()
+    assert_equals_backtest("a", moved / "prices.csv", bots=f"long,{moved / 'up.py'}:2", **flags)
+
+
+def test_a_file_in_place_of_the_name_is_refused(publish, monkeypatch):
+    monkeypatch.chdir(publish(BARS, "one").parent)
+    with pytest.raises(TradebanditError, match="name first"):
+        paper.init("one.csv", publish(BARS, "two"))

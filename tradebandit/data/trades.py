@@ -1,0 +1,151 @@
+"""A robot's file of trades, through the same reader as prices."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tradebandit.data import dates, names, numbers
+from tradebandit.data.columns import dated_rows, listing, rows_of_one_ticker
+from tradebandit.data.files import read_table
+from tradebandit.data.options import DATE_ORDERS, DEFAULTS, ReadOptions
+from tradebandit.data.prices import Prices
+from tradebandit.data.table import Table
+
+_LONG = "long buy bought b l compra largo kauf achat kupno dluga"
+_SHORT = "short sell sold s venta corto verkauf vente sprzedaz krotka"
+SIDES = dict.fromkeys(_LONG.split(), 1) | dict.fromkeys(_SHORT.split(), -1)
+FLAGS = {"isshort": -1, "islong": 1}
+"""Columns of true and false, and the side that true stands for."""
+_TRUTHS = {"true": 1, "1": 1, "yes": 1, "false": -1, "0": -1, "no": -1}
+
+
+def read_trades(
+    path: str | Path, prices: Prices, options: ReadOptions = DEFAULTS
+) -> tuple[pd.DataFrame, list[str]]:
+    """Notes, and by entry the `entry_time`, `exit_time`, `side` (1 or -1) and `profit` of each closed trade.
+
+    Times are on the clock of `prices`.
+    """
+    table = read_table(Path(path).expanduser(), options)
+    (entry, entry_clock), (exit_, exit_clock) = _time_columns(table)
+    profit = _profit_column(table)
+    table = _of_one_symbol(table, profit, options.ticker, prices.name)
+    order = options.date_order or _shared_order(table, entry, exit_)
+    options, notes = replace(options, date_order=order), []
+    entered, left = (
+        ~np.isnat(dates.read_times(table, *columns, order).wall)
+        for columns in ((entry, entry_clock), (exit_, exit_clock))
+    )
+    for row in np.flatnonzero(left & ~entered)[:1]:
+        raise table.error(f"the entry {table.quote(entry, row)} is no date. Mend or remove that trade.")
+    if unfinished := (entered & ~left).sum():
+        notes.append(f"Trades without an exit were left out, as still open: {unfinished:,}.")
+    if (repeats := table.cells.duplicated().to_numpy() & left).any():
+        notes.append(f"Rows that repeat another trade exactly were dropped: {repeats.sum():,}.")
+    table, _, _ = dated_rows(table.where(~repeats), entry, entry_clock, profit, options)
+    table, exits, _ = dated_rows(table, exit_, exit_clock, profit, options)
+    times = [dates.read_times(table, entry, entry_clock, order), exits]
+    entry_time, exit_time = (prices.on_own_clock(one.wall, one.offset) for one in times)
+    if exits.offset is not None and not prices.knows_zone:
+        notes.append(
+            "The trades state a time zone and the prices do not, so their times are taken as written."
+        )
+    (profits,), _ = numbers.read_numbers(table, [profit], options.decimal)
+    for row in np.flatnonzero(np.isnan(profits))[:1]:
+        raise table.error(f"the profit {table.quote(profit, row)} is no number. Mend or remove that trade.")
+    for row in np.flatnonzero(exit_time < entry_time)[:1]:
+        raise table.error(f"the exit {table.quote(exit_, row)} is before its entry. Mend that trade.")
+    sides, origin = _sides(table)
+    notes.append(f"Profits are from the column {table.label(profit)}, and {origin}.")
+    trades = pd.DataFrame(
+        {"entry_time": entry_time, "exit_time": exit_time, "side": sides, "profit": profits}
+    )
+    return trades.sort_values("entry_time", kind="stable", ignore_index=True), notes
+
+
+def _time_columns(table: Table) -> list[tuple[int, int | None]]:
+    """For the entry and the exit: the column of dates, and the one of times of day if they are apart."""
+
+    def dated(role: str) -> list[int]:
+        return [one for one in names.matches(role, table.names) if dates.is_dated(table, one, named=True)]
+
+    plain = dated("date")
+    found = []
+    for place, role in enumerate(("entry_time", "exit_time")):
+        twins = len(plain) == 2 and table.names[plain[0]] == table.names[plain[1]]
+        if not (candidates := dated(role) or (plain[place:] if twins else [])):
+            raise _missing(table, role)
+        others = (column for column in names.matches(role, table.names) if column != candidates[0])
+        found.append(
+            (candidates[0], next((c for c in others if dates.is_clock(table, c, named=False)), None))
+        )
+    return found
+
+
+def _profit_column(table: Table) -> int:
+    if not (found := names.matches("profit", table.names)):
+        raise _missing(table, "profit")
+    return min(found, key=lambda column: "%" in table.names[column])
+
+
+def _missing(table: Table, role: str) -> Exception:
+    return table.error(f"no column is called {role} ({listing(table)}). Name the column so.")
+
+
+def _of_one_symbol(table: Table, profit: int, ticker: str | None, name: str) -> Table:
+    for column in names.matches("ticker", table.names):
+        if names.key(table.names[column]) not in ("name", "nazwa", "code"):  # those may label the trade
+            known = name.upper() in {cell.upper() for cell in _cells(table, column)}
+            return rows_of_one_ticker(table, column, profit, ticker or (name if known else None))[0]
+    return table
+
+
+def _shared_order(table: Table, entry: int, exit_: int) -> str | None:
+    """One day past the twelfth, in either column, settles both."""
+    both = pd.concat([table.cells[entry], table.cells[exit_]]).to_frame(0)
+    order = dates.read_times(replace(table, cells=both), 0, None, None).order
+    return order if order in DATE_ORDERS else None
+
+
+def _cells(table: Table, column: int) -> list[str]:
+    return [cell.strip() for cell in table.text(column).fill_null("").to_pylist()]
+
+
+def _sides(table: Table) -> tuple[np.ndarray, str]:
+    """Each trade's side, and in a clause where that was found. Words count before signs."""
+
+    def found(sides: list[int | None], column: int) -> tuple[np.ndarray, str]:
+        for row in [row for row, side in enumerate(sides) if side is None][:1]:
+            raise table.error(f"the side {table.quote(column, row)} is unknown. Write long or short.")
+        return np.array(sides), f"sides from {table.label(column)}"
+
+    named = names.matches("side", table.names)
+    for column in dict.fromkeys([*named, *table.cells]):
+        words = list(map(names.plain, _cells(table, column)))
+        if true := FLAGS.get(names.key(table.names[column])):
+            return found([_TRUTHS[word] * true if word in _TRUTHS else None for word in words], column)
+        if 2 * sum(word in SIDES for word in words) > len(words):
+            return found(list(map(SIDES.get, words)), column)
+    for column in [*named, *names.matches("size", table.names)][:1]:
+        cells = _cells(table, column)
+        signs = [_sign(cell) for cell in cells]
+        # A side that is never negative is a code, such as 1 and 2.
+        if column in named and -1 not in signs:
+            return found(
+                [
+                    None if numbers.looks_like(cell) and cell.strip("+0.,") != "1" else sign
+                    for cell, sign in zip(cells, signs, strict=True)
+                ],
+                column,
+            )
+        if -1 in signs:
+            return found(signs, column)
+    return np.ones(len(table.cells), int), "no column tells sides, so every trade counts as long"
+
+
+def _sign(cell: str) -> int | None:
+    if numbers.looks_like(cell) and cell.strip("+-0., "):
+        return -1 if cell.startswith(("-", "−", "(")) else 1
+    return SIDES.get(names.plain(cell))
