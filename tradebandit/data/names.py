@@ -12,7 +12,7 @@ ROLES = {
     "ticker": "ticker, symbol, ticker symbol, tic, instrument, pair, code, stock, asset, isin, name, "
     "símbolo, symbole, wertpapier, walor, nazwa",
     "open": "open, open price, opening price, opening, open bid, bid open, px open, first, o, apertura, "
-    "abrir, precio de apertura, eröffnung, eröffnungskurs, erster, eröffn, ouverture, ouv, premier, "
+    "abrir, precio de apertura, eröffnung, eröffnungskurs, öffnen, erster, eröffn, ouverture, ouv, premier, "
     "cours d'ouverture, otwarcie, kurs otwarcia",
     "high": "high, high price, highest, high bid, bid high, day high, px high, max, maximum, h, máximo, "
     "máx, alto, precio máximo, hoch, höchst, höchstkurs, tageshoch, plus haut, haut, élevé, massimo, "
@@ -27,8 +27,9 @@ ROLES = {
     "adj_close": "adj close, adjusted close, close adj, close adjusted, adj close price, adjusted, "
     "adj last, adjusted last, adj price, adjusted price, adjusted closing price, cierre ajustado, "
     "cierre ajus, cierre aj, bereinigter schlusskurs, schlusskurs bereinigt, bereinigter schluss, "
-    "angepasster schlusskurs, adj schluss, ber schluss, clôture ajustée, cours de clôture ajusté, "
-    "cours ajusté, clôture aj, skorygowane zamknięcie, zamknięcie skorygowane, kurs skorygowany",
+    "berichtigter kurs, angepasster schlusskurs, adj schluss, ber schluss, clôture ajustée, "
+    "cours de clôture ajusté, cours ajusté, clôture aj, skorygowane zamknięcie, zamknięcie skorygowane, "
+    "kurs skorygowany",
     "volume": "volume, vol, total volume, shares traded, real volume, px volume, number of shares, "
     "total traded quantity, v, stück, stücke, volumen, wolumen, wolumen obrotu, wol, tick volume, tickvol, "
     "volume from, umsatz, obrót",

@@ -119,7 +119,7 @@ def _require_no_unknown_adjustment(table: Table, free: list[int], roles: dict[st
         return
     for column in free:
         name = names.plain(table.names[column])
-        if re.search("adj|ajust|bereinig|angepass|skoryg", name) and re.search(
+        if re.search("adj|ajust|bereinig|berichtig|angepass|skoryg", name) and re.search(
             "clo|last|cierre|schlu|zamk", name
         ):
             raise table.error(f"{table.names[column]} may be the adjusted close. Name it Adj Close.")

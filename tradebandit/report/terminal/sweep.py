@@ -33,6 +33,11 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
     yield Text(summary["sentence"], style="bold")
 
 
+def _brief(value: float | None) -> str:
+    """Short enough for three of them to fit beside every axis in 80 columns."""
+    return f"{value / 10:+,.0f}k%" if value and value >= 100 else percent(value)
+
+
 def _shown(summary: dict[str, Any]) -> list[dict[str, Any]]:
     """The top cells, then the best of each symbol that has none among them."""
     ranked = {cell["symbol"] for cell in summary["top"]}
@@ -58,16 +63,17 @@ def _ranking(summary: dict[str, Any]) -> Table:
                 for axis in axes
             ),
             number(cell["sharpe_p50"]),
-            percent(cell["total_return_p50"]),
-            *(percent(cell[f"total_return_{end}"]) * (cell["runs"] > 1) for end in ("p5", "p95")),
+            _brief(cell["total_return_p50"]),
+            *(_brief(cell[f"total_return_{end}"]) * (cell["runs"] > 1) for end in ("p5", "p95")),
             share(cell["beat_buy_and_hold"], cell["runs"]),
             *(number(cell[key], 3) for key in extra),
         )
     rows.add_section()
     for symbol in dict.fromkeys(cell["symbol"] for cell in top):
         held = summary["buy_and_hold"][symbol]
-        labels = [f"hold {symbol}" if "symbol" in axes else "holding", *[""] * (len(axes) - 1)]
-        rows.add_row(*labels, number(held["sharpe"]), percent(held["total_return"]), style="bold")
+        words = [symbol] * ("symbol" in axes) + ["holding"]
+        labels = [" ".join(words)] if len(axes) == 1 else words + [""] * (len(axes) - len(words))
+        rows.add_row(*labels, number(held["sharpe"]), _brief(held["total_return"]), style="bold")
     return rows
 
 
