@@ -1,9 +1,10 @@
 """Split savings between stocks and bonds, knowing market growth and the interest rate."""
 
-import numpy as np
-from scipy.special import ndtr
+import math
 
-from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Lanes, Market
+import numpy as np
+
+from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, Lanes, Market, kernel
 
 ECONOMY_STREAM, RETURN_STREAM = 1, 2
 STOCK_SHARES = np.linspace(0, 1, 5)
@@ -29,24 +30,46 @@ class StocksAndBonds(Market):
         return Context(round, features=self.game.lanes.uniform(round, ECONOMY_STREAM, 2))
 
     def expected(self, context: Context) -> Floats:
-        mean, deviation = self._score(context, STOCK_SHARES[:, None])
-        return (_above(mean, deviation) - _above(mean - TOP_SCORE, deviation)) / TOP_SCORE
+        assert context.features is not None
+        return _expected(*self.economy(context.features))
 
     def pay(self, context: Context, choice: Choice) -> Feedback:
-        mean, deviation = self._score(context, STOCK_SHARES[choice.arm])
-        score = mean + deviation * self.game.lanes.normal(context.round, RETURN_STREAM)
-        return Feedback(score.clip(0, TOP_SCORE) / TOP_SCORE)
-
-    def _score(self, context: Context, stocks: Floats) -> tuple[Floats, Floats]:
         assert context.features is not None
-        growth, interest = self.economy(context.features)
-        bonds = 1 - stocks
-        variance = 4 * stocks**2 + 2 * bonds**2 + 1.4 * 8**0.5 * stocks * bonds
-        return 14.2 * growth * stocks + bonds * (3 * interest + 50), np.sqrt(variance)
+        noise = self.game.lanes.normal(context.round, RETURN_STREAM)
+        return Feedback(_rewards(*self.economy(context.features), choice.arm, noise))
 
 
-def _above(mean: Floats, deviation: Floats) -> Floats:
+@kernel
+def _score(growth: float, interest: float, stocks: float) -> tuple[float, float]:
+    """Its mean and its deviation."""
+    bonds = 1 - stocks
+    variance = 4 * stocks**2 + 2 * bonds**2 + 1.4 * 8**0.5 * stocks * bonds
+    return 14.2 * growth * stocks + bonds * (3 * interest + 50), math.sqrt(variance)
+
+
+@kernel
+def _above(mean: float, deviation: float) -> float:
     """The mean of max(X, 0) for a normal X."""
     z = mean / deviation
-    # Far out the density is nil, and exp is slow to say so.
-    return mean * ndtr(z) + deviation * np.exp(np.maximum(z * z / -2, -100)) / (2 * np.pi) ** 0.5
+    if abs(z) > 9:  # most are, and there the tail is below rounding
+        return max(mean, 0.0)
+    return mean * math.erfc(-z / 2**0.5) / 2 + deviation * math.exp(z * z / -2) / (2 * math.pi) ** 0.5
+
+
+@kernel
+def _expected(growth: Floats, interest: Floats) -> Floats:
+    rewards = np.empty((len(STOCK_SHARES), len(growth)))
+    for arm in range(len(STOCK_SHARES)):
+        for lane in range(len(growth)):
+            mean, deviation = _score(growth[lane], interest[lane], STOCK_SHARES[arm])
+            rewards[arm, lane] = (_above(mean, deviation) - _above(mean - TOP_SCORE, deviation)) / TOP_SCORE
+    return rewards
+
+
+@kernel
+def _rewards(growth: Floats, interest: Floats, arm: Ints, noise: Floats) -> Floats:
+    rewards = np.empty(len(arm))
+    for lane in range(len(arm)):
+        mean, deviation = _score(growth[lane], interest[lane], STOCK_SHARES[arm[lane]])
+        rewards[lane] = min(max(mean + deviation * noise[lane], 0.0), TOP_SCORE) / TOP_SCORE
+    return rewards
