@@ -29,7 +29,7 @@ def kernel(function: Function) -> Function:
 @cache
 def _announce() -> None:
     if multiprocessing.parent_process() is None:
-        log.warning("Compiling the engine for this machine. Later runs skip this step.")
+        log.warning("Compiling this command's part of the engine. That happens only once on a machine.")
 
 
 class _CompileNotice(event.Listener):
