@@ -272,3 +272,8 @@ def test_a_point_beside_tabs_and_day_first_dates_is_not_guessed(saved):
     with pytest.raises(TradebanditError, match="--decimal"):
         load(path)
     assert load(path, ReadOptions(decimal=",")).bars["close"].tolist() == [9016, 9120]
+
+
+def test_a_line_break_in_a_quoted_cell_loses_no_row(saved):
+    text = 'Date,Note,Close,"Adj\nClose"\n2021-03-15,"a ""long""\r\nnote",10,5\n2021-03-16,,12,6\n'
+    assert load(saved(text)).bars["close"].tolist() == [5, 6]

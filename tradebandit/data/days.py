@@ -90,9 +90,9 @@ def _read_as(order: str, values: np.ndarray, digits: np.ndarray) -> np.ndarray:
     if (short := year_digits == 2).any():
         year = np.where(short, _with_century(year, np.unique(year[short])), year)
     first = ((year - 1970) * 12 + month - 1).astype("M8[M]")
-    days = first.astype("M8[D]") + (day - 1)
+    days = first.astype("M8[D]") + (day - 1).astype("m8[D]")
     valid = (year > 1677) & (year < 2262) & (month >= 1) & (month <= 12) & (day_digits > 0)
-    return np.where(valid & (days.astype("M8[M]") == first), days, np.datetime64("NaT"))
+    return np.where(valid & (days.astype("M8[M]") == first), days, np.datetime64("NaT", "D"))
 
 
 def _with_century(years: np.ndarray, seen: np.ndarray) -> np.ndarray:

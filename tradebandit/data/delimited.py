@@ -18,7 +18,9 @@ from tradebandit.errors import TradebanditError
 
 MAX_STRAY_LINES = 100_000
 SEPARATORS = "\t;|, "
-_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_QUOTED = rb'(?<![^\t;|,\r\n])"(?:[^"]|""){0,1000}+"(?![^\t;|,\r\n])'
+_LINE = re.compile(rb"(?!\Z)(?:%b|[^\r\n])*+(?:\r\n?|\n)?" % _QUOTED)
+"""One row, which runs on where a quoted cell holds a line break."""
 _PLAIN = [
     (re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?"), pa.timestamp("ns")),
     (re.compile(r"\d*|\d{4}-\d\d-\d\d[ T][-+\d:.Z]+|[A-Za-z^][A-Za-z.=-]*"), pa.large_string()),
@@ -29,7 +31,7 @@ _PLAIN = [
 
 def text_table(source: str, text: bytes, decimal: str | None) -> Table:
     head = [line[0] for line in islice(_LINE.finditer(text, 0, 2**21), HEAD_ROWS)]
-    lines = [line.decode(errors="replace") for line in head]
+    lines = [" ".join(line.decode(errors="replace").splitlines()) for line in head]
     layouts: dict[str, Layout] = {}
     for separator in SEPARATORS:
         if separator in "".join(lines) and not (separator == " " and layouts):
@@ -74,7 +76,10 @@ def _read(
         # Only a single thread knows the number of a line that it sets aside.
         pyarrow.csv.ReadOptions(use_threads=set_aside is None, column_names=list(columns)),
         pyarrow.csv.ParseOptions(
-            delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside
+            delimiter=separator,
+            ignore_empty_lines=False,
+            newlines_in_values=set_aside is not None,
+            invalid_row_handler=set_aside,
         ),
         pyarrow.csv.ConvertOptions(column_types=columns, strings_can_be_null=True, null_values=[""]),
     )

@@ -162,7 +162,7 @@ def _connected(name: str, path: Path, mode: str) -> Iterator[sqlite3.Connection]
     """Commits if the block ends well. Closing without that rolls back."""
     try:
         uri = f"{path.as_uri()}?mode={mode}"
-        with closing(sqlite3.connect(uri, PATIENCE, isolation_level=None, uri=True)) as connection:
+        with closing(sqlite3.connect(uri, timeout=PATIENCE, isolation_level=None, uri=True)) as connection:
             connection.execute("PRAGMA synchronous = EXTRA")
             yield connection
             connection.commit()

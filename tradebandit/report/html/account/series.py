@@ -45,8 +45,9 @@ def calendar_returns(times: np.ndarray, equity: Floats, unit: str) -> tuple[np.n
     (['2020-01', '2020-03'], [0.5, -0.5])
     """
     first, last = times[[0, -1]].astype(f"M8[{unit}]")
-    periods = np.arange(first, last + 1)
-    closes = np.append(0, np.searchsorted(times, (periods + 1).astype(times.dtype)) - 1)
+    step = np.ones(1, f"m8[{unit}]")[0]
+    periods = np.arange(first, last + step, step)
+    closes = np.append(0, np.searchsorted(times, (periods + step).astype(times.dtype)) - 1)
     traded = np.diff(closes) > 0
     return periods[traded], changes(equity[closes])[traded]
 

@@ -111,7 +111,7 @@ def _risk(
     return {
         "Calmar ratio": _spelt(number, cagr / -np.float64(figures["max_drawdown"])),
         "Recovery factor": _spelt(number, figures["total_return"] / -np.float64(figures["max_drawdown"])),
-        "Longest drawdown": duration(lengths.max(initial=np.timedelta64(0))),
+        "Longest drawdown": duration(lengths.max(initial=np.timedelta64(0, "ns"))),
         "Mean drawdown": _spelt(percent, falls.depths.sum() / np.float64(len(falls.depths))),
         "Ulcer index": unsigned(np.sqrt(np.mean(under**2))),
         "Daily value at risk": percent(low),
