@@ -43,8 +43,22 @@ def load_file(path: str | Path) -> dict[str, Any]:
     """Run a user's file and return its globals. What it defines itself has `__module__ == MODULE_NAME`."""
     if not Path(path).is_file():
         raise TradebanditError(f"There is no file {path}.")
-    # Last on the path, so that it can import its neighbours and they hide no library.
-    if (folder := str(Path(path).resolve().parent)) not in sys.path:
-        sys.path.append(folder)
-    with blame(path):
+    with blame(path), _neighbours(Path(path).resolve().parent):
         return runpy.run_path(str(path), run_name=MODULE_NAME)
+
+
+@contextmanager
+def _neighbours(folder: Path) -> Iterator[None]:
+    """Let a file import those beside it, and then forget them: another folder may have the same names."""
+    loaded = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        for name in sys.modules.keys() - loaded:
+            top = name.partition(".")[0]
+            file = Path(getattr(sys.modules[name], "__file__", None) or folder / top)
+            beside = file == folder / f"{top}.py" or (file.is_relative_to(folder / top) and file.exists())
+            if beside and top not in loaded:
+                del sys.modules[name]

@@ -141,3 +141,12 @@ def test_a_fractional_target_is_held_as_such_and_shorts_need_the_flag():
     flags = {"bots": [half_short], "agent": "adahedge", "report": False}
     assert backtest(BARS[:200], **flags)["bots"]["half_short"]["exposure"] == 0
     assert backtest(BARS[:200], short=True, **flags).rounds.position.eq(-0.5).all()
+
+
+def test_each_file_gets_its_own_neighbours(tmp_path):
+    for name, position in (("one", 0.25), ("two", 0.75)):
+        (folder := tmp_path / name).mkdir()
+        (folder / "sizing.py").write_text(f"SIZE = {position}\n")
+        (folder / f"{name}.py").write_text(f"from sizing import SIZE\ndef {name}(bars):\n    return SIZE\n")
+    bots = choose_bots([tmp_path / "one/one.py", tmp_path / "two/two.py"])
+    assert advise(bots, BARS).positions[-1, 0].tolist() == [0.25, 0.75]

@@ -30,6 +30,8 @@ TRADES = (
                 ("Entry Date,Exit Date,Size,Long/Short,Profit", "100,Long", "100,Short"),
                 ("Entry Date,Exit Date,Type,Any name,Realized P&L", "limit,buy", "market,sell"),
                 ("open_date,close_date,is_short,profit_abs", "False", "True"),
+                ("Entry,Exit,Side,Closing order,Profit", "1,sell", "-1,buy"),
+                ("Entry,Exit,Symbol,Size,Profit", "S,5", "S,-5"),
                 ("Time,Time,Type,Profit", "buy", "sell"),
                 ("Entry,Exit,Side,Profit %,Profit $", "long,9", "short,-9"),
                 ("Entry,Exit,Side,Profit,Net Profit", "long,1300", "short,2"),

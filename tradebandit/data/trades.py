@@ -1,5 +1,6 @@
 """A robot's file of trades, through the same reader as prices."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -114,35 +115,46 @@ def _cells(table: Table, column: int) -> list[str]:
 
 
 def _sides(table: Table) -> tuple[np.ndarray, str]:
-    """Each trade's side, and in a clause where that was found. Words count before signs."""
+    """Each trade's side, and in a clause where that was found."""
+    found = next(_side_readings(table), None)
+    if found is None:
+        return np.ones(len(table.cells), int), "no column tells sides, so every trade counts as long"
+    column, sides = found
+    if None in sides:
+        raise table.error(
+            f"the side {table.quote(column, sides.index(None))} is unknown. Write long or short."
+        )
+    return np.array(sides), f"sides from {table.label(column)}"
 
-    def found(sides: list[int | None], column: int) -> tuple[np.ndarray, str]:
-        for row in [row for row, side in enumerate(sides) if side is None][:1]:
-            raise table.error(f"the side {table.quote(column, row)} is unknown. Write long or short.")
-        return np.array(sides), f"sides from {table.label(column)}"
 
-    named = names.matches("side", table.names)
-    for column in dict.fromkeys([*named, *table.cells]):
-        words = list(map(names.plain, _cells(table, column)))
-        if true := FLAGS.get(names.key(table.names[column])):
-            return found([_TRUTHS[word] * true if word in _TRUTHS else None for word in words], column)
-        if 2 * sum(word in SIDES for word in words) > len(words):
-            return found(list(map(SIDES.get, words)), column)
-    for column in [*named, *names.matches("size", table.names)][:1]:
-        cells = _cells(table, column)
-        signs = [_sign(cell) for cell in cells]
-        # A side that is never negative is a code, such as 1 and 2.
-        if column in named and -1 not in signs:
-            return found(
-                [
-                    None if numbers.looks_like(cell) and cell.strip("+0.,") != "1" else sign
-                    for cell, sign in zip(cells, signs, strict=True)
-                ],
-                column,
-            )
-        if -1 in signs:
-            return found(signs, column)
-    return np.ones(len(table.cells), int), "no column tells sides, so every trade counts as long"
+def _side_readings(table: Table) -> Iterator[tuple[int, list[int | None]]]:
+    """The columns that tell sides, the surest first, each with what it says of every trade."""
+    named = {column: _cells(table, column) for column in names.matches("side", table.names)}
+    for column, cells in named.items():
+        if _mostly_sides(words := [SIDES.get(names.plain(cell)) for cell in cells]):
+            yield column, words
+    for column, name in enumerate(table.names):
+        if true := FLAGS.get(names.key(name)):
+            words_of_truth = map(names.plain, _cells(table, column))
+            yield column, [_TRUTHS[word] * true if word in _TRUTHS else None for word in words_of_truth]
+    for column, cells in named.items():
+        if -1 in (signs := list(map(_sign, cells))):
+            yield column, signs
+    for column in table.cells:
+        # Under an unknown heading, a single letter may as well be a ticker.
+        words = [SIDES.get(names.plain(cell)) if len(cell) > 1 else None for cell in _cells(table, column)]
+        if _mostly_sides(words):
+            yield column, words
+    for column, cells in named.items():
+        # Never negative, so any number but 1 is a code that we cannot know.
+        yield column, [None if numbers.looks_like(c) and c.strip("+0.,") != "1" else _sign(c) for c in cells]
+    for column in names.matches("size", table.names)[:1]:
+        if -1 in (signs := list(map(_sign, _cells(table, column)))):
+            yield column, signs
+
+
+def _mostly_sides(sides: list[int | None]) -> bool:
+    return 2 * sides.count(None) < len(sides)
 
 
 def _sign(cell: str) -> int | None:
