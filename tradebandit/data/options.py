@@ -23,10 +23,10 @@ class ReadOptions:
     """Earlier rows are neither checked nor used: the cure for a fault in a history that cannot be edited."""
 
     def __post_init__(self) -> None:
-        for name in ("ticker", "currency"):
-            if isinstance(value := getattr(self, name), int) and name == "ticker":
-                object.__setattr__(self, name, str(value))  # as in Tokyo
-            elif not isinstance(value, str | None):
+        if isinstance(self.ticker, int):  # as in Tokyo
+            object.__setattr__(self, "ticker", str(self.ticker))
+        for name, value in (("ticker", self.ticker), ("currency", self.currency)):
+            if not isinstance(value, str | None):
                 raise TradebanditError(f"--{name} takes one name, not {shown(value)}.")
         if self.date_order not in (None, *DATE_ORDERS):
             raise unknown("date order", str(self.date_order), DATE_ORDERS)

@@ -53,3 +53,12 @@ def test_a_file_in_place_of_the_name_is_refused(publish, monkeypatch):
     monkeypatch.chdir(publish(BARS, "one").parent)
     with pytest.raises(TradebanditError, match="name first"):
         paper.init("one.csv", publish(BARS, "two"))
+
+
+def test_init_checks_for_look_ahead_from_the_start_on(publish, tmp_path):
+    (bot := tmp_path / "fitted.py").write_text(
+        "def fitted(bars):\n    return bars.close > bars.close.loc[:'2024-03'].median()\n"
+    )
+    assert paper.init("a", publish(BARS), bots=bot, start="2024-04-01")["as_of"] == "2024-04-01"
+    with pytest.raises(TradebanditError, match="looks ahead"):
+        paper.init("b", publish(BARS), bots=bot, start="2024-02-01")

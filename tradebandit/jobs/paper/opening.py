@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from tradebandit import workspace
-from tradebandit.bots import advise, choose_bots
+from tradebandit.bots import choose_bots
 from tradebandit.console import log
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs.paper import journal as journals
@@ -61,14 +61,11 @@ def init(
     # Whole histories, since the start may be unknown yet or still to come.
     end = settings.end if as_of is None else last_day(as_of)
     symbols = []
-    for symbol in load_symbols(
-        chosen,
-        bots,
-        replace(settings, start=None, learn_from=None, end=end, interest=0.0, look_ahead_check=False),
-    ):
+    # With no start, `learn_from` only tells the look-ahead check where to begin.
+    whole = replace(settings, start=None, learn_from=settings.first_advice, end=end, interest=0.0)
+    for symbol in load_symbols(chosen, bots, whole):
         if isinstance(symbol, TradebanditError):
             raise symbol
-        advise(bots, symbol.prices.bars, -settings.short, settings.look_ahead_check, settings.first_advice)
         symbols.append(symbol)
     symbols = form_basket(symbols)
     histories = [symbol.prices.bars.index for symbol in symbols]

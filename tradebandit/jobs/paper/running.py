@@ -44,10 +44,8 @@ def run(
     reading = {key: value for key, value in reading.items() if value}
     for key in reading.keys() - (known := asdict(data.ReadOptions())):
         raise unknown("setting", key, known)
-    if not (
-        chosen := list(dict.fromkeys(str(one) for name in names for one in values.several(name)))
-        or journals.names()
-    ):
+    named = [str(one) for name in names for one in values.several(name)]
+    if not (chosen := list(dict.fromkeys(named)) or journals.names()):
         raise journals.no_accounts()
     outcomes = []
     for name in chosen:

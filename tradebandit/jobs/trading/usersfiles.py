@@ -1,4 +1,4 @@
-"""The user's own code that an account depends on."""
+"""The user's own code that a paper account or a stored network depends on."""
 
 from collections.abc import Sequence
 from hashlib import sha256
