@@ -7,14 +7,17 @@ import tradebandit
 
 PACKAGE = Path(tradebandit.__file__).parent
 LAYERS = [
-    {"errors", "console", "workspace", "formats", "usercode", "presets", "plugins", "runs"},
+    {"errors", "console", "workspace", "formats", "usercode", "presets", "plugins", "runs", "settings"},
     {"engine"},
     {"data", "indicators"},
+    {"schedule", "ledger"},
     {"markets", "policies", "bots"},
     {"evaluation"},
     {"supervisor"},
     {"report"},
+    {"trading"},
     {"jobs"},
+    {"ui"},
     {"cli"},
     {"__main__", "__init__"},
 ]

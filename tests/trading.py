@@ -5,11 +5,11 @@ import pandas as pd
 
 from tradebandit import data
 from tradebandit.bots import choose_bots
-from tradebandit.jobs.trading.settings import Settings
 from tradebandit.jobs.trading.symbols import prepare
-from tradebandit.markets.trading.accounts import Accounts
-from tradebandit.markets.trading.ledger import Quotes
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.accounts import Accounts
+from tradebandit.markets.one_symbol.ledger import Quotes
+from tradebandit.markets.one_symbol.track import Track
+from tradebandit.trading.settings import Settings
 
 
 def account(closes, positions, opens=None, days=None, **costs):

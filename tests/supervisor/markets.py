@@ -7,8 +7,8 @@ from tradebandit import data
 from tradebandit.bots import choose_bots
 from tradebandit.jobs.supervise.masking import supervise_tracks
 from tradebandit.jobs.supervise.tables import trades_table
-from tradebandit.jobs.trading.settings import Settings
 from tradebandit.jobs.trading.symbols import prepare
+from tradebandit.trading.settings import Settings
 
 CALM, WILD, SPELL = 0.006, 0.02, 250
 FIRST_DAY = "1960-01-04"

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from tradebandit.engine import Floats, Ints, kernel
-from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.schedule import DAY
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol import ledger
+from tradebandit.markets.one_symbol.track import Track
+from tradebandit.schedule import DAY
 
 METRICS = (
     "total_return", "cagr", "volatility", "sharpe", "sortino", "max_drawdown",

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tradebandit.engine import Bools, Floats, Ints
-from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.track import LEVEL, Track
+from tradebandit.markets.one_symbol import ledger
+from tradebandit.markets.one_symbol.track import LEVEL, Track
 from tradebandit.supervisor.cases import STILL_OPEN, Cases
 from tradebandit.supervisor.features import MarketState
 

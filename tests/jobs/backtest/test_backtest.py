@@ -11,7 +11,7 @@ from tests.trading import symbol_of
 from tradebandit import backtest, presets
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs.trading import baselines
-from tradebandit.markets.trading import ledger
+from tradebandit.markets.one_symbol import ledger
 
 BARS = random_bars(500)
 REFERENCE = {

@@ -8,9 +8,9 @@ import numpy as np
 from tradebandit.engine import Floats, Ints
 from tradebandit.evaluation.metrics import Period, merged_year, years_of
 from tradebandit.jobs.trading.symbols import Symbol
-from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.accounts import CHUNK, Accounts
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol import ledger
+from tradebandit.markets.one_symbol.accounts import CHUNK, Accounts
+from tradebandit.markets.one_symbol.track import Track
 
 
 class Basket:

@@ -15,9 +15,9 @@ from tradebandit.jobs.trading import baselines
 from tradebandit.jobs.trading.agents import Agent
 from tradebandit.jobs.trading.playing import Runs, play_runs, refuse_huge_record, spread_over
 from tradebandit.jobs.trading.symbols import Symbol
-from tradebandit.markets.trading.accounts import Accounts
-from tradebandit.markets.trading.ledger import GROWTH
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.accounts import Accounts
+from tradebandit.markets.one_symbol.ledger import GROWTH
+from tradebandit.markets.one_symbol.track import Track
 
 
 @dataclass(frozen=True)

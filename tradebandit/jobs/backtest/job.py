@@ -13,11 +13,11 @@ from tradebandit.jobs.backtest.comparison import Comparison
 from tradebandit.jobs.backtest.tables import backtest_tables
 from tradebandit.jobs.backtest.verdict import sentence
 from tradebandit.jobs.result import Result, check_workspace
-from tradebandit.jobs.trading import values
 from tradebandit.jobs.trading.agents import Agent
-from tradebandit.jobs.trading.settings import Settings, gather
 from tradebandit.jobs.trading.symbols import Symbol, basket_notes, form_basket, load_symbols
-from tradebandit.markets.trading.accounts import Accounts
+from tradebandit.markets.one_symbol.accounts import Accounts
+from tradebandit.trading import values
+from tradebandit.trading.settings import Settings, gather
 
 
 class Backtest(Result):

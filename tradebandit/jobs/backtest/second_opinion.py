@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from tradebandit.errors import TradebanditError, import_extra
-from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.accounts import Accounts
+from tradebandit.markets.one_symbol import ledger
+from tradebandit.markets.one_symbol.accounts import Accounts
 
 TOLERANCE = 1e-9
 

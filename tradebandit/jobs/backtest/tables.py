@@ -7,8 +7,8 @@ import pandas as pd
 
 from tradebandit.evaluation.metrics import METRICS, SPREAD, spread
 from tradebandit.jobs.backtest.comparison import Comparison
-from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.accounts import Accounts
+from tradebandit.markets.one_symbol import ledger
+from tradebandit.markets.one_symbol.accounts import Accounts
 
 BAND_POINTS = 400
 BAND_RUNS = 10_000

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tradebandit.engine import Floats, Ints
 from tradebandit.errors import TradebanditError
-from tradebandit.jobs.trading.settings import Settings
+from tradebandit.trading.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import pandas as pd
 from tradebandit.engine import Floats, Ints
 from tradebandit.jobs.paper.account import Purse
 from tradebandit.jobs.paper.shares import Event
-from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.ledger import Quotes
+from tradebandit.markets.one_symbol import ledger
+from tradebandit.markets.one_symbol.ledger import Quotes
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from tradebandit.jobs.paper.account import Account, Learner, Standing
 from tradebandit.jobs.trading.agents import Agent
 from tradebandit.jobs.trading.playing import Log
 from tradebandit.jobs.trading.symbols import Symbol
-from tradebandit.markets.trading.ledger import Quotes
-from tradebandit.markets.trading.track import Opening, Track
+from tradebandit.markets.one_symbol.ledger import Quotes
+from tradebandit.markets.one_symbol.track import Opening, Track
 from tradebandit.policies.state import learnt, restore
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from tradebandit.evaluation.metrics import Period, measure, merged_year, named, years_of
 from tradebandit.jobs.paper.account import Account
 from tradebandit.jobs.paper.journal import Journal
-from tradebandit.markets.trading import ledger
+from tradebandit.markets.one_symbol import ledger
 
 
 class History:

@@ -14,11 +14,11 @@ from tradebandit.jobs.paper import journal as journals
 from tradebandit.jobs.paper.account import Account, Part
 from tradebandit.jobs.paper.running import Work, advance, last_day
 from tradebandit.jobs.paper.summary import status
-from tradebandit.jobs.trading import usersfiles
 from tradebandit.jobs.trading.agents import Agent
-from tradebandit.jobs.trading.settings import Settings, gather
 from tradebandit.jobs.trading.symbols import Symbol, basket_notes, form_basket, load_symbols
 from tradebandit.policies.guarded import GuardedPolicy
+from tradebandit.trading import usersfiles
+from tradebandit.trading.settings import Settings, gather
 
 IGNORED = ("verify", "report")
 """Taken so that a backtest's settings can be used as they are."""

@@ -11,9 +11,9 @@ from tradebandit.formats import stamp
 from tradebandit.jobs.paper.account import Account, Part, Standing
 from tradebandit.jobs.paper.booking import side
 from tradebandit.jobs.paper.journal import Journal
-from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.schedule import NANOSECONDS, Spacing
+from tradebandit.markets.one_symbol import ledger
 from tradebandit.report.figures import count
+from tradebandit.schedule import NANOSECONDS, Spacing
 
 MOST_NAMED = 6
 

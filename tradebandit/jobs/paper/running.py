@@ -17,8 +17,8 @@ from tradebandit.jobs.paper import outlook, stepping
 from tradebandit.jobs.paper.account import Account, Part
 from tradebandit.jobs.paper.journal import Journal
 from tradebandit.jobs.paper.wording import run_sentence
-from tradebandit.jobs.trading import usersfiles, values
 from tradebandit.jobs.trading.symbols import Symbol, prepare
+from tradebandit.trading import usersfiles, values
 
 
 @dataclass

@@ -14,7 +14,7 @@ from tradebandit.jobs.paper.account import Account, Learner, Purse, Standing
 from tradebandit.jobs.paper.restatement import Restatement, compare, remembered
 from tradebandit.jobs.paper.shares import Event, real_shares
 from tradebandit.jobs.trading.symbols import Symbol
-from tradebandit.markets.trading.ledger import BORROW, CLOSE, INTEREST, OPEN, Quotes
+from tradebandit.markets.one_symbol.ledger import BORROW, CLOSE, INTEREST, OPEN, Quotes
 
 
 @dataclass(frozen=True)

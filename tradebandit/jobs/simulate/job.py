@@ -18,11 +18,11 @@ from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.simulate.registry import MARKETS, make_scenario
 from tradebandit.jobs.simulate.scenario import Case, Scenario, Study
 from tradebandit.jobs.simulate.trial import pair, run_trial
-from tradebandit.jobs.trading import values
 from tradebandit.plugins import Guard, parameters, read_value, require_within
 from tradebandit.policies import REGISTRY
 from tradebandit.report.sentences import comparison_sentence
 from tradebandit.runs import save_run
+from tradebandit.trading import values
 
 MOST_SEEDS = 100_000
 Named = str | PathLike[str] | type
@@ -55,7 +55,7 @@ def simulate(
         (market.__name__, market) if isinstance(market, type) else (str(market), MARKETS.find(str(market)))
     )
     if strategy is not None:
-        from tradebandit.jobs.trading.strategy import read_strategy
+        from tradebandit.trading.strategy import read_strategy
 
         flags = {"policy": policy, "rounds": rounds, "seeds": seeds, "data": data, "study": study}
         written = read_strategy(Path(strategy), [*flags, *parameters(cls)])

@@ -11,16 +11,16 @@ from tradebandit.bots import choose_bots
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
 from tradebandit.jobs.supervise.tables import trades_table
-from tradebandit.jobs.trading.settings import Settings
 from tradebandit.jobs.trading.symbols import prepare
-from tradebandit.jobs.trading.usersfiles import digests
-from tradebandit.jobs.trading.values import last_instant
 from tradebandit.report.figures import count
 from tradebandit.supervisor.cases import STILL_OPEN, Cases
 from tradebandit.supervisor.features import MarketState
 from tradebandit.supervisor.reliability import Verdicts
 from tradebandit.supervisor.store import Robot
 from tradebandit.supervisor.trades import WantedTrades
+from tradebandit.trading.settings import Settings
+from tradebandit.trading.usersfiles import digests
+from tradebandit.trading.values import last_instant
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from tradebandit.errors import TradebanditError
 from tradebandit.formats import plain, stamp
 from tradebandit.jobs.supervise.history import observe
 from tradebandit.jobs.supervise.tables import described
-from tradebandit.jobs.trading.values import moment
 from tradebandit.supervisor import signals, store
+from tradebandit.trading.values import moment
 
 
 def run(*names: str, as_of: Any = None, offline: bool | None = None) -> dict[str, Any]:

@@ -10,9 +10,9 @@ from tradebandit.formats import stamp
 from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.supervise import tables
 from tradebandit.jobs.supervise.history import observe
-from tradebandit.jobs.trading.settings import Settings
 from tradebandit.report.figures import count
 from tradebandit.supervisor import store
+from tradebandit.trading.settings import Settings
 
 
 def stats(

@@ -18,14 +18,14 @@ from tradebandit.formats import plain
 from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.supervise import tables
 from tradebandit.jobs.supervise.history import History, observe
-from tradebandit.jobs.trading import values
-from tradebandit.jobs.trading.settings import Settings
 from tradebandit.report.figures import count
 from tradebandit.supervisor import signals, store
 from tradebandit.supervisor.cases import LEAST_CASES, STILL_OPEN, Cases, moments
 from tradebandit.supervisor.features import DEFAULT_FEATURES, choose_features
 from tradebandit.supervisor.network import TOPOLOGIES, choose_topologies, spell
 from tradebandit.supervisor.reliability import DEFAULT_METHOD, METHODS
+from tradebandit.trading import values
+from tradebandit.trading.settings import Settings
 
 if TYPE_CHECKING:
     from tradebandit.supervisor.study import Study

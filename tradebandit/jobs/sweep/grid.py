@@ -11,9 +11,9 @@ import numpy as np
 
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs.trading.agents import Agent
-from tradebandit.jobs.trading.settings import CHECKS, Settings
-from tradebandit.jobs.trading.values import several
-from tradebandit.markets.trading.schedule import Spacing
+from tradebandit.schedule import Spacing
+from tradebandit.trading.settings import CHECKS, Settings
+from tradebandit.trading.values import several
 
 MOST_CELLS = 100_000
 MOST_RUNS = 1_000_000_000

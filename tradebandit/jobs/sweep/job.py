@@ -24,11 +24,12 @@ from tradebandit.jobs.sweep.ranking import ranked_cells
 from tradebandit.jobs.sweep.tasks import row_type
 from tradebandit.jobs.sweep.verdict import judge
 from tradebandit.jobs.sweep.walk_forward import seams_of, walk_forward
-from tradebandit.jobs.trading import baselines, values
+from tradebandit.jobs.trading import baselines
 from tradebandit.jobs.trading.playing import play_runs
-from tradebandit.jobs.trading.settings import Settings, gather
 from tradebandit.jobs.trading.symbols import Symbol, load_symbols
-from tradebandit.markets.trading.schedule import Spacing
+from tradebandit.schedule import Spacing
+from tradebandit.trading import values
+from tradebandit.trading.settings import Settings, gather
 
 SEEDS = 200
 TOP = 10

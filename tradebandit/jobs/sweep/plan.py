@@ -15,11 +15,11 @@ from tradebandit.formats import to_json
 from tradebandit.jobs.sweep.grid import Cell, Grid
 from tradebandit.jobs.sweep.tasks import Slab, Task
 from tradebandit.jobs.trading.playing import BATCH_LANES, refuse_huge_record
-from tradebandit.jobs.trading.settings import Settings
 from tradebandit.jobs.trading.symbols import Symbol
-from tradebandit.markets.trading.schedule import DAY, NANOSECONDS, Spacing
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.track import Track
 from tradebandit.policies import split_policy
+from tradebandit.schedule import DAY, NANOSECONDS, Spacing
+from tradebandit.trading.settings import Settings
 
 TASK_WORK = 12_000_000
 """Lanes times rounds in a task: about a tenth of a second, so that little is lost when a sweep stops."""

@@ -10,9 +10,9 @@ from tradebandit.evaluation.metrics import METRICS, SPREAD, Period, measure, spr
 from tradebandit.jobs.trading import baselines
 from tradebandit.jobs.trading.agents import Agent
 from tradebandit.jobs.trading.playing import Runs, play_runs, spread_over
-from tradebandit.markets.trading.accounts import Accounts
-from tradebandit.markets.trading.ledger import GROWTH
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.accounts import Accounts
+from tradebandit.markets.one_symbol.ledger import GROWTH
+from tradebandit.markets.one_symbol.track import Track
 
 
 def row_type(windows: int) -> np.dtype:

@@ -7,7 +7,7 @@ import numpy as np
 from tradebandit.evaluation import luck
 from tradebandit.evaluation.metrics import sharpe
 from tradebandit.jobs.trading import baselines
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.track import Track
 from tradebandit.report.figures import count
 from tradebandit.report.metrics import LEVEL
 

@@ -15,10 +15,10 @@ from tradebandit.jobs.sweep.plan import Plan
 from tradebandit.jobs.trading import baselines
 from tradebandit.jobs.trading.playing import play_runs
 from tradebandit.jobs.trading.symbols import Symbol
-from tradebandit.markets.trading.accounts import CHUNK, Accounts
-from tradebandit.markets.trading.schedule import Spacing
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.accounts import CHUNK, Accounts
+from tradebandit.markets.one_symbol.track import Track
 from tradebandit.report import figures
+from tradebandit.schedule import Spacing
 
 MOST_WINDOWS = 1000
 OF_ROUNDS = ("mean_reward", "regret")

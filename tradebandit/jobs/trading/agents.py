@@ -9,14 +9,14 @@ import numpy as np
 
 from tradebandit import engine
 from tradebandit.engine import Ints, PerLane, Policy
-from tradebandit.jobs.trading.settings import Settings
 from tradebandit.jobs.trading.symbols import Symbol
-from tradebandit.markets.trading.following import BotMarket
-from tradebandit.markets.trading.market import TradingMarket
-from tradebandit.markets.trading.sides import SideMarket
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.following import BotMarket
+from tradebandit.markets.one_symbol.market import TradingMarket
+from tradebandit.markets.one_symbol.sides import SideMarket
+from tradebandit.markets.one_symbol.track import Track
 from tradebandit.plugins import parameters
 from tradebandit.policies import SYMBOLS, make_policy, policy_class, split_policy
+from tradebandit.trading.settings import Settings
 
 AGENTS = {
     "exp4": "The thesis's agent: draws long or out, and learns whether the call was right.",

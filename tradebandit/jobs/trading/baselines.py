@@ -5,9 +5,9 @@ from functools import reduce
 import numpy as np
 
 from tradebandit.engine import Floats
-from tradebandit.markets.trading.accounts import Accounts
-from tradebandit.markets.trading.ledger import INTEREST
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.accounts import Accounts
+from tradebandit.markets.one_symbol.ledger import INTEREST
+from tradebandit.markets.one_symbol.track import Track
 
 
 def holding(track: Track) -> Accounts:

@@ -11,10 +11,10 @@ from tradebandit import engine
 from tradebandit.engine import Choice, Context, Feedback, Floats, Ints, PerLane, Policy
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs.trading.agents import Agent
-from tradebandit.markets.trading.accounts import Accounts
-from tradebandit.markets.trading.ledger import BLOCK
-from tradebandit.markets.trading.market import TradingMarket
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.accounts import Accounts
+from tradebandit.markets.one_symbol.ledger import BLOCK
+from tradebandit.markets.one_symbol.market import TradingMarket
+from tradebandit.markets.one_symbol.track import Track
 
 BATCH_LANES = 4096
 """Wide enough to hide Python's cost a round, and narrow enough for the processor's cache."""

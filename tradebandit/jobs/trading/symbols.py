@@ -13,12 +13,12 @@ from tradebandit import data
 from tradebandit.bots import Advice, Bot, advise
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
-from tradebandit.jobs.trading.interest import yearly_rates
-from tradebandit.jobs.trading.settings import Settings
-from tradebandit.jobs.trading.values import last_instant
-from tradebandit.markets.trading.ledger import Quotes
-from tradebandit.markets.trading.schedule import Spacing
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.ledger import Quotes
+from tradebandit.markets.one_symbol.track import Track
+from tradebandit.schedule import Spacing
+from tradebandit.trading.interest import yearly_rates
+from tradebandit.trading.settings import Settings
+from tradebandit.trading.values import last_instant
 
 MOST_ADVICE = 200_000_000
 """Bars times bots."""

@@ -7,8 +7,8 @@ from typing import Any
 
 from tradebandit.bots.choosing import split_file
 from tradebandit.errors import TradebanditError, unknown
-from tradebandit.jobs.trading.values import several
 from tradebandit.presets import find_preset
+from tradebandit.trading.values import several
 
 
 def read_strategy(name: str | Path, keys: list[str]) -> dict[str, Any]:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tradebandit.engine import Floats, Ints, kernel
-from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.ledger import CLOSE, OPEN, Quotes
+from tradebandit.markets.one_symbol import ledger
+from tradebandit.markets.one_symbol.ledger import CLOSE, OPEN, Quotes
 
 LEVEL = 1e-12
 """A move smaller than this share of the price is rounding, and counts as no move."""

@@ -6,7 +6,7 @@ from tradebandit import data
 from tradebandit.engine import Floats
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
-from tradebandit.jobs.trading.settings import Settings
+from tradebandit.trading.settings import Settings
 
 OLD = pd.Timedelta(days=366)
 LIKE_A_FRACTION = 0.002

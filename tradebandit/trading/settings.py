@@ -11,10 +11,10 @@ from tradebandit.bots import DEFAULT_BOTS
 from tradebandit.data import ReadOptions
 from tradebandit.errors import TradebanditError, unknown
 from tradebandit.formats import plain, stamp
-from tradebandit.jobs.trading import values
-from tradebandit.jobs.trading.strategy import read_strategy
-from tradebandit.jobs.trading.values import Check, number, whole
-from tradebandit.markets.trading.schedule import Spacing
+from tradebandit.schedule import Spacing
+from tradebandit.trading import values
+from tradebandit.trading.strategy import read_strategy
+from tradebandit.trading.values import Check, number, whole
 
 MOST_SEEDS = 1_000_000
 _share = number("from 0 to 1", lambda value: 0 <= value <= 1)

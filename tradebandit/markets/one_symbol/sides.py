@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, kernel
-from tradebandit.markets.trading.accounts import Accounts
-from tradebandit.markets.trading.ledger import BLOCK
-from tradebandit.markets.trading.market import TradingMarket
-from tradebandit.markets.trading.side_accounts import LongOrCashAccounts, SideAccounts
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.accounts import Accounts
+from tradebandit.markets.one_symbol.ledger import BLOCK
+from tradebandit.markets.one_symbol.market import TradingMarket
+from tradebandit.markets.one_symbol.side_accounts import LongOrCashAccounts, SideAccounts
+from tradebandit.markets.one_symbol.track import Track
 
 
 class SideMarket(TradingMarket):

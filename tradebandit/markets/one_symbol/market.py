@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tradebandit.engine import Choice, Floats, Ints, Lanes, Market
-from tradebandit.markets.trading.accounts import Accounts
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.accounts import Accounts
+from tradebandit.markets.one_symbol.track import Track
 
 
 class TradingMarket(Market):

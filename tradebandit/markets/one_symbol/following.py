@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, Policy, kernel
-from tradebandit.markets.trading.accounts import Accounts
-from tradebandit.markets.trading.ledger import BORROW, CLOSE, INTEREST, OPEN
-from tradebandit.markets.trading.market import TradingMarket
-from tradebandit.markets.trading.schedule import DAY
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol.accounts import Accounts
+from tradebandit.markets.one_symbol.ledger import BORROW, CLOSE, INTEREST, OPEN
+from tradebandit.markets.one_symbol.market import TradingMarket
+from tradebandit.markets.one_symbol.track import Track
+from tradebandit.schedule import DAY
 
 
 class BotMarket(TradingMarket):

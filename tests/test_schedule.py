@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tradebandit.errors import TradebanditError
-from tradebandit.markets.trading.schedule import Spacing
+from tradebandit.schedule import Spacing
 
 DAYS = pd.bdate_range("2020-01-01", periods=200, unit="ns")
 

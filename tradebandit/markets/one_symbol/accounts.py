@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tradebandit.engine import Floats, Ints
-from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.ledger import FIELDS, REWARD
-from tradebandit.markets.trading.track import Track
+from tradebandit.markets.one_symbol import ledger
+from tradebandit.markets.one_symbol.ledger import FIELDS, REWARD
+from tradebandit.markets.one_symbol.track import Track
 
 CHUNK = 2_000_000
 """How many numbers to unpack or walk at once."""

@@ -8,8 +8,8 @@ from tests.trading import account, symbol_of
 from tradebandit.jobs.backtest.second_opinion import to_vectorbt
 from tradebandit.jobs.trading.agents import Agent
 from tradebandit.jobs.trading.playing import Runs, play_runs
-from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.accounts import Accounts
+from tradebandit.markets.one_symbol import ledger
+from tradebandit.markets.one_symbol.accounts import Accounts
 
 
 def statement(*arguments, **costs):

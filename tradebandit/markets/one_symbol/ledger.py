@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tradebandit.engine import Floats, Ints, kernel
-from tradebandit.markets.trading.schedule import DAY
+from tradebandit.schedule import DAY
 
 # The columns of the quotes. The last two are what accrues from the close before to this one.
 OPEN, CLOSE, INTEREST, BORROW = range(4)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tradebandit.engine import Floats, Ints, kernel
-from tradebandit.markets.trading import ledger
-from tradebandit.markets.trading.accounts import Accounts
-from tradebandit.markets.trading.ledger import BLOCK, GROWTH
+from tradebandit.markets.one_symbol import ledger
+from tradebandit.markets.one_symbol.accounts import Accounts
+from tradebandit.markets.one_symbol.ledger import BLOCK, GROWTH
 
 
 class SideAccounts(Accounts):
