@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from tests.generated import random_bars
-from tradebandit.data import ReadOptions, files, fingerprint, load
+from tradebandit.data import ReadOptions, fingerprint, load
+from tradebandit.data.reading import files
 from tradebandit.errors import TradebanditError
 
 BARS = random_bars(30, start="2021-03-01").round(2)

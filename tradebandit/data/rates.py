@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from tradebandit.data import names, numbers
-from tradebandit.data.columns import date_columns, dated_rows, holds_numbers, listing
-from tradebandit.data.files import read_table
 from tradebandit.data.options import DEFAULTS, ReadOptions
+from tradebandit.data.reading import names, numbers
+from tradebandit.data.reading.columns import date_columns, dated_rows, holds_numbers, listing
+from tradebandit.data.reading.files import read_table
 from tradebandit.formats import stamp
 
 

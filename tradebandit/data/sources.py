@@ -10,10 +10,10 @@ from typing import TypeAlias
 import pandas as pd
 import pyarrow as pa
 
-from tradebandit.data.files import frame_table, read_table
 from tradebandit.data.options import DEFAULTS, ReadOptions
 from tradebandit.data.prices import Prices
-from tradebandit.data.reader import read_prices
+from tradebandit.data.reading.files import frame_table, read_table
+from tradebandit.data.reading.prices import read_prices
 from tradebandit.data.symbols import Fetcher
 from tradebandit.data.yahoo import SYMBOL
 from tradebandit.errors import TradebanditError, unknown

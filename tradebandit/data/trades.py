@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tradebandit.data import dates, names, numbers
-from tradebandit.data.columns import dated_rows, listing, rows_of_one_ticker
-from tradebandit.data.files import read_table
 from tradebandit.data.options import DATE_ORDERS, DEFAULTS, ReadOptions
 from tradebandit.data.prices import Prices
-from tradebandit.data.table import Table
+from tradebandit.data.reading import dates, names, numbers
+from tradebandit.data.reading.columns import dated_rows, listing, rows_of_one_ticker
+from tradebandit.data.reading.files import read_table
+from tradebandit.data.reading.table import Table
 
 _LONG = "long buy bought b l compra largo kauf achat kupno dluga"
 _SHORT = "short sell sold s venta corto verkauf vente sprzedaz krotka"

@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tradebandit.data.days import distinct, is_day, read_days
-from tradebandit.data.table import Table
+from tradebandit.data.reading.days import distinct, is_day, read_days
+from tradebandit.data.reading.table import Table
 
 _CLOCK = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]\.? ?m\.?)? ?"

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tradebandit.data.table import Table
+from tradebandit.data.reading.table import Table
 
 _SPACES = "\\s\u00a0\u202f\u2009"
 _CODES = "usd|eur|gbp|gbx|chf|pln|jpy|cad|aud|mxn|inr|sek|nok|dkk|z[lł³]|kr"

@@ -12,11 +12,11 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from tradebandit.data import names
-from tradebandit.data.delimited import text_table
-from tradebandit.data.layout import HEAD_ROWS, find_layout, no_table
 from tradebandit.data.options import ReadOptions
-from tradebandit.data.table import Table, as_text, headed_table
+from tradebandit.data.reading import names
+from tradebandit.data.reading.delimited import text_table
+from tradebandit.data.reading.layout import HEAD_ROWS, find_layout, no_table
+from tradebandit.data.reading.table import Table, as_text, headed_table
 from tradebandit.errors import TradebanditError
 
 MAX_BYTES = 2**30

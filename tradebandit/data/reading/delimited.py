@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from tradebandit.data import names
-from tradebandit.data.layout import HEAD_ROWS, Layout, find_layout, no_table
-from tradebandit.data.table import Table, headed_table
+from tradebandit.data.reading import names
+from tradebandit.data.reading.layout import HEAD_ROWS, Layout, find_layout, no_table
+from tradebandit.data.reading.table import Table, headed_table
 from tradebandit.errors import TradebanditError
 
 MAX_STRAY_LINES = 100_000

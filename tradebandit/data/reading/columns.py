@@ -3,10 +3,10 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from tradebandit.data import dates, names, numbers
-from tradebandit.data.dates import Times
 from tradebandit.data.options import ReadOptions
-from tradebandit.data.table import Table
+from tradebandit.data.reading import dates, names, numbers
+from tradebandit.data.reading.dates import Times
+from tradebandit.data.reading.table import Table
 
 
 def date_columns(table: Table) -> tuple[int, int | None]:

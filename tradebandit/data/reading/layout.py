@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from tradebandit.data import dates, names, numbers
+from tradebandit.data.reading import dates, names, numbers
 from tradebandit.errors import TradebanditError
 
 HEAD_ROWS = 120

@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tradebandit.data import clock, names
+from tradebandit.data import clock
 from tradebandit.data.options import DATE_ORDERS
-from tradebandit.data.table import Table
+from tradebandit.data.reading import names
+from tradebandit.data.reading.table import Table
 
 _MONTHS = [
     "jan ene sty", "feb fev lut", "mar mrz maer", "apr abr avr kwi", "may mai maj", "jun juin cze",

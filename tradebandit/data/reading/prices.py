@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from tradebandit.data import names, numbers
 from tradebandit.data.bars import to_prices
 from tradebandit.data.checks import PRICES
-from tradebandit.data.columns import (
+from tradebandit.data.options import ReadOptions
+from tradebandit.data.prices import Prices
+from tradebandit.data.reading import names, numbers
+from tradebandit.data.reading.columns import (
     choose_ticker,
     date_columns,
     dated_rows,
@@ -19,9 +21,7 @@ from tradebandit.data.columns import (
     rows_of_one_ticker,
     some,
 )
-from tradebandit.data.options import ReadOptions
-from tradebandit.data.prices import Prices
-from tradebandit.data.table import Table
+from tradebandit.data.reading.table import Table
 from tradebandit.data.timeline import arrange, utc_offsets
 
 ROLES = ["close", "open", "high", "low", "adj_close", "volume"]

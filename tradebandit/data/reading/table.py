@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tradebandit.data import names
+from tradebandit.data.reading import names
 from tradebandit.errors import TradebanditError
 
 

@@ -1,0 +1,1 @@
+"""Everything that guesses at files: their layout, and which column, date and number is which."""
