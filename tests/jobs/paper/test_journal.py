@@ -166,10 +166,9 @@ def test_the_state_does_not_grow_with_age(path):
     assert size() < 1.05 * young
 
 
-@pytest.mark.parametrize(
-    "fixture", sorted((ROOT / "tests/fixtures/paper").glob("*.sqlite")), ids=lambda f: f.stem
-)
-def test_journals_of_earlier_releases_open_and_go_on(fixture, monkeypatch):
+@pytest.mark.parametrize("agent", ["exp4", "adahedge", "recommended"])
+def test_journals_of_earlier_releases_open_and_go_on(agent, monkeypatch):
+    fixture = ROOT / f"tests/fixtures/paper/format-1-{agent}.sqlite"
     expected = json.loads(fixture.with_suffix(".json").read_text())
     journal.folder_of("a").mkdir(parents=True)
     shutil.copy(fixture, journal.folder_of("a") / journal.FILE)
