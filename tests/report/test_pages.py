@@ -117,8 +117,8 @@ def test_calendar_returns_and_risk_match_pandas(result_of):
         result.run.table("curves.parquet").set_index("date")["buy_and_hold"].astype(float).pct_change()[1:]
     )
     risk = {name: row["seed 0"] for name, row in table_in(result, "Risk").items()}
-    assert shows(risk["Beta to buy-and-hold"], days.cov(market) / market.var())
-    assert shows(risk["Correlation with it"], days.corr(market))
+    assert shows(risk["Beta"], days.cov(market) / market.var())
+    assert shows(risk["Correlation"], days.corr(market))
     assert shows(risk["Daily value at risk"], days.quantile(0.05))
     assert float(risk["Skew"]) == pytest.approx(days.skew(), abs=0.01)
 

@@ -1,23 +1,36 @@
 """How figures are spelt, in the terminal and on pages alike."""
 
+from math import isfinite
 from typing import Any
 
 UNDEFINED = "n/a"
 
 
-def percent(value: float | None, signed: bool = True) -> str:
+def percent(value: float | None, signed: bool = True, digits: int = 1) -> str:
     """
     >>> percent(0.1234), percent(98.76), percent(None)
     ('+12.3%', '+9,876%', 'n/a')
     """
-    if value is None:
+    if value is None or not isfinite(value):
         return UNDEFINED
-    sign = "+" if signed and round(value, 3) else ""
-    return f"{value:{sign}z,.{0 if abs(value) >= 10 else 1}%}"
+    sign = "+" if signed and round(value, 2 + digits) else ""
+    return f"{value:{sign}z,.{0 if abs(value) >= 10 else digits}%}"
 
 
 def number(value: float | None, digits: int = 2) -> str:
-    return UNDEFINED if value is None else f"{value:z,.{digits}f}"
+    return UNDEFINED if value is None or not isfinite(value) else f"{value:z,.{digits}f}"
+
+
+def duration(days: float | None) -> str:
+    """
+    >>> duration(30.2), duration(0.25), duration(0.01)
+    ('30 days', '6.0 hours', '14 minutes')
+    """
+    if days is None or not isfinite(days):
+        return UNDEFINED
+    if days >= 1 or days == 0:
+        return count(round(days), "day")
+    return f"{24 * days:.1f} hours" if 24 * days >= 1 else count(round(1440 * days), "minute")
 
 
 def shares(amount: float) -> str:

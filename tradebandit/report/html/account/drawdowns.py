@@ -1,12 +1,10 @@
 """How far, and for how long, an account fell."""
 
-import numpy as np
-
+from tradebandit.evaluation.curves import Falls, drawdown
 from tradebandit.formats import stamp
-from tradebandit.report.figures import count, percent
+from tradebandit.report.figures import duration, percent
 from tradebandit.report.html import charts, palette
 from tradebandit.report.html.account import Account
-from tradebandit.report.html.account.series import Falls, drawdown
 from tradebandit.report.html.equity import HOLDING
 from tradebandit.report.html.page import Chart, Row, Table
 
@@ -21,11 +19,14 @@ def blocks(account: Account) -> list[Chart | Table]:
         charts.line(HOLDING, times, drawdown(account.holding), palette.HOLDING, 1, 2000),
     ]
     falls, rows, troughs = Falls.of(under), [], []
-    for peak, end, depth in zip(falls.peaks[:WORST], falls.ends, falls.depths, strict=False):
+    for peak, end, depth, days in zip(
+        falls.peaks[:WORST], falls.ends, falls.depths, falls.days(times), strict=False
+    ):
         troughs.append(peak + under[peak:end].argmin())
         recovered = stamp(times[end]) if end < len(times) else "not yet"
-        length = duration(times[min(end, len(times) - 1)] - times[peak])
-        rows.append(Row([percent(depth), stamp(times[peak]), stamp(times[troughs[-1]]), recovered, length]))
+        rows.append(
+            Row([percent(depth), stamp(times[peak]), stamp(times[troughs[-1]]), recovered, duration(days)])
+        )
     traces.append(charts.dots("the worst", times[troughs], under[troughs], palette.LOSS))
     figure = charts.figure(
         traces, charts.time_axis(), charts.axis("Below the peak", charts.PERCENT, ".1%"), 260
@@ -35,8 +36,3 @@ def blocks(account: Account) -> list[Chart | Table]:
         Chart("Drawdown", "How far the account stood below its highest value so far.", {"": figure}, False),
         Table("Worst drawdowns", caption, ["Depth", "Peak", "Trough", "Recovered", "Length"], rows, False),
     ]
-
-
-def duration(span: np.timedelta64) -> str:
-    hours = span / np.timedelta64(1, "h")
-    return count(round(hours / 24), "day") if hours >= 24 else f"{hours:.1f} hours"

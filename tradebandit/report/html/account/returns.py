@@ -4,10 +4,10 @@ from calendar import month_abbr
 
 import numpy as np
 
+from tradebandit.evaluation.curves import calendar_returns, changes, rolling
 from tradebandit.report.figures import percent
 from tradebandit.report.html import charts, palette
 from tradebandit.report.html.account import Account
-from tradebandit.report.html.account.series import calendar_returns, changes, rolling
 from tradebandit.report.html.page import Chart, Row, Table
 from tradebandit.report.html.thinning import stretches
 

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from tradebandit.report.figures import number, percent
-from tradebandit.report.html.account.drawdowns import duration
+from tradebandit.evaluation.statistics import trade_statistics
 from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.page import Row, Table
-from tradebandit.report.metrics import unsigned
+from tradebandit.report.metrics import TRIPS
 
 
 def closed(fills: pd.DataFrame) -> pd.DataFrame:
@@ -42,24 +41,9 @@ def blocks(saved: Saved) -> list[Table]:
     trips = pd.concat(map(closed, parts)).dropna().sort_values("closed", kind="stable")
     if trips.empty:
         return []
-    won, gain, profit = trips["profit"] > 0, trips["gain"], trips["profit"]
-    values = {
-        "Finished": number(len(trips), 0),
-        "Won": unsigned(won.mean()),
-        "Mean win": percent(gain[won].mean() if won.any() else None),
-        "Mean loss": percent(None if won.all() else gain[~won].mean()),
-        "Best": percent(gain.max()),
-        "Worst": percent(gain.min()),
-        "Most wins in a row": number(won.groupby((~won).cumsum()).sum().max(), 0),
-        "Most losses in a row": number((~won).groupby(won.cumsum()).sum().max(), 0),
-        "Median time held": duration((trips["closed"] - trips["opened"]).median().to_timedelta64()),
-    }
-    if won.any() and (profit < 0).any():
-        payoff = gain[won].mean() / -gain[~won].mean()
-        values["Payoff ratio"] = number(payoff)
-        values["Profit factor"] = number(profit[won].sum() / -profit[~won].sum())
-        values["Kelly fraction"] = percent(won.mean() - (1 - won.mean()) / payoff)
+    figures = trade_statistics(trips)
+    rows = [Row([label, form(figures[key])]) for key, (label, form) in TRIPS.items()]
     caption = (
         "From opening a position to leaving it, after fees and before interest. An open one is left out."
     )
-    return [Table("Round trips", caption, ["", saved.chosen], list(map(Row, values.items())), False)]
+    return [Table("Round trips", caption, ["", saved.chosen], rows, False)]

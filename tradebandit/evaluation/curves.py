@@ -1,4 +1,4 @@
-"""What a report works out from an equity curve."""
+"""Series that follow from an equity curve: returns, drawdowns and rolling figures."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,8 @@ import numpy as np
 
 from tradebandit.engine import Floats, Ints
 from tradebandit.evaluation import metrics
+
+ONE_DAY = np.timedelta64(1, "D")
 
 
 def changes(equity: Floats) -> Floats:
@@ -35,6 +37,25 @@ class Falls:
         order = np.argsort(depths, kind="stable")
         return cls(starts[order] - 1, ends[order], depths[order])
 
+    def days(self, times: np.ndarray) -> Floats:
+        """How long each lasted, from its peak to its recovery or the last bar."""
+        return (times[self.ends.clip(max=len(times) - 1)] - times[self.peaks]) / ONE_DAY
+
+
+def period_ends(times: np.ndarray, unit: str) -> Ints:
+    """The first bar, and then the last bar of each day (`D`), month (`M`) or year (`Y`) that has a return."""
+    if unit == "D":
+        days = times.astype("M8[D]").view(np.int64)
+        lasts = np.flatnonzero(days[1:] != days[:-1])
+    else:  # far fewer periods than bars, and turning a time into its month is slow
+        first, last = times[[0, -1]].astype(f"M8[{unit}]")
+        lasts = (
+            np.searchsorted(times, np.arange(first, last + np.timedelta64(1, unit)).astype(times.dtype)[1:])
+            - 1
+        )
+    ends = np.concatenate([[0], lasts, [len(times) - 1]])
+    return ends[np.append(True, ends[1:] > ends[:-1])]
+
 
 def calendar_returns(times: np.ndarray, equity: Floats, unit: str) -> tuple[np.ndarray, Floats]:
     """The days (`D`), months (`M`) or years (`Y`) that have a return, and that return.
@@ -44,12 +65,8 @@ def calendar_returns(times: np.ndarray, equity: Floats, unit: str) -> tuple[np.n
     >>> months.astype(str).tolist(), returns.tolist()
     (['2020-01', '2020-03'], [0.5, -0.5])
     """
-    first, last = times[[0, -1]].astype(f"M8[{unit}]")
-    step = np.ones(1, f"m8[{unit}]")[0]
-    periods = np.arange(first, last + step, step)
-    closes = np.append(0, np.searchsorted(times, (periods + step).astype(times.dtype)) - 1)
-    traded = np.diff(closes) > 0
-    return periods[traded], changes(equity[closes])[traded]
+    ends = period_ends(times, unit)
+    return times[ends[1:]].astype(f"M8[{unit}]"), changes(equity[ends])
 
 
 def rolling(own: Floats, market: Floats, window: int, ends: Ints, bars_per_year: float) -> dict[str, Floats]:
