@@ -1,15 +1,18 @@
 """Tests of whether the best of many trials shows skill, or only luck."""
 
-from itertools import combinations
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
 
 from tradebandit.engine import Floats, Ints
-from tradebandit.evaluation.metrics import sharpe
 
 SPA_BLOCKS = 128
-OVERFITTING_BLOCKS = 16
+DRAWS = 1000
+LEAST_BARS = 20
+LEAK_SHARPE = 4.0
+NOISE = 1e-12
+"""Returns that differ by less than this differ by rounding."""
 NORMAL = NormalDist()
 
 
@@ -19,23 +22,87 @@ def block_starts(bars: int, blocks: int) -> Ints:
     return np.arange(blocks) * bars // blocks
 
 
-def superiority_p_value(advantage: Floats, resolution: float = 0.001) -> float:
+def block_sums(returns: Floats, blocks: int = SPA_BLOCKS) -> Floats:
+    """Along the last axis. Neighbouring bars are alike, but blocks this long are nearly independent."""
+    return np.add.reduceat(returns, block_starts(returns.shape[-1], blocks), axis=-1)
+
+
+def bootstrap_t(advantage: Floats, draws: int = DRAWS) -> tuple[Floats, Floats]:
+    """Each trial's t-statistic, and (draws, trials) of what luck alone makes of it.
+
+    `advantage` is (trials, blocks of time): each trial's return minus its benchmark's. All trials, in every
+    call, meet the same draws of blocks, so their correlation is kept. A tie with the benchmark has -inf.
+    """
+    trials, blocks = advantage.shape
+    mean = advantage.mean(axis=1)
+    centred = advantage - mean[:, None]
+    variance = np.maximum((centred * centred).mean(axis=1), NOISE**2)
+    drawn = _shares_drawn(blocks, draws) @ np.vstack([centred, centred * centred]).T
+    lead, squares = drawn[:, :trials], drawn[:, trials:]
+    # A trial that made one bad trade has no variance in the draws that miss it, and would top them all.
+    lucky = lead / np.sqrt(np.maximum(squares - lead * lead, variance / 2) / blocks)
+    tie = np.abs(advantage).max(axis=1) < 1000 * NOISE
+    lucky[:, tie] = -np.inf
+    return np.where(tie, -np.inf, mean / np.sqrt(variance / blocks)), lucky
+
+
+@lru_cache(maxsize=4)
+def _shares_drawn(blocks: int, draws: int) -> Floats:
+    """(draws, blocks): how much of each draw each block makes up, so that resampling is a matrix product."""
+    picks = np.random.default_rng(0).integers(blocks, size=(draws, blocks))
+    picks += blocks * np.arange(draws)[:, None]
+    return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape) / blocks
+
+
+def superiority_p_value(advantage: Floats, resolution: float = 1 / DRAWS) -> float:
     """Hansen's SPA test (2005): how often luck alone gives the best of these trials such a lead.
 
-    `advantage` is (trials, blocks of time): each trial's return minus its benchmark's. A p-value that
-    comes out small is refined down to `resolution`.
+    `advantage` is as for `bootstrap_t`. A p-value that comes out small is refined down to `resolution`.
     """
-    if advantage.sum(axis=1).max() <= 1e-9:
-        return 1.0  # arch would call a tie with the benchmark significant
-    from arch.bootstrap import SPA
+    hopeless = -np.sqrt(2 * np.log(np.log(max(advantage.shape[1], 3))))
 
     def test(draws: int) -> float:
-        spa = SPA(np.zeros(advantage.shape[1]), -advantage.T, reps=draws, seed=0)
-        spa.compute()
-        return (spa.pvalues["consistent"] * draws + 1) / (draws + 1)
+        best, luckiest = -np.inf, np.full(draws, -np.inf)
+        for some in np.array_split(advantage, min(len(advantage), 1 + len(advantage) * draws // 200_000)):
+            t, lucky = bootstrap_t(some, draws)
+            lucky += np.where(t < hopeless, t, 0.0)  # adding plainly bad trials must not raise the bar
+            best, luckiest = max(best, t.max()), np.maximum(luckiest, lucky.max(axis=1))
+        return (int((luckiest >= best).sum()) + 1) / (draws + 1) if best > 0 else 1.0
 
-    rough = test(1000)
-    return test(round(1 / resolution)) if rough < 0.01 and resolution < 0.001 else rough
+    rough = test(DRAWS)
+    return test(round(1 / resolution)) if rough < 0.01 and resolution < 1 / DRAWS else rough
+
+
+def at_equal_risk(returns: Floats, benchmark: Floats) -> Floats:
+    """Per-bar returns less the benchmark's, scaled to their own volatility. Time is the last axis.
+
+    Its mean is above zero just where the Sharpe ratio is above the benchmark's.
+    """
+    risk = benchmark.std()
+    return returns - (returns.std(axis=-1, keepdims=True) / risk if risk > NOISE else 1.0) * benchmark
+
+
+def lead_at_equal_risk(returns: Floats, benchmark: Floats) -> float:
+    """The p-value of one record's lead, from per-bar returns net of interest; NaN with too little to tell."""
+    if len(returns) < LEAST_BARS or not returns.std() > NOISE:
+        return np.nan
+    return superiority_p_value(block_sums(at_equal_risk(returns, benchmark))[None])
+
+
+def too_good(returns: Floats, bars_per_year: float) -> bool:
+    """Whether per-bar returns net of interest more likely come from a leak than from skill."""
+    if len(returns) < LEAST_BARS or not returns.std() > NOISE:
+        return False
+    risk = returns.std() * np.sqrt(bars_per_year)
+    return likely_leak(returns.mean() * bars_per_year / risk, risk, len(returns) / bars_per_year)
+
+
+def likely_leak(sharpe: float, volatility: float, years: float) -> bool:
+    """A yearly Sharpe ratio above 4 for two years, or one as unlikely for at least one.
+
+    Treasury bills do that honestly where no interest is set against them, at a volatility under 0.5%.
+    """
+    return bool(years >= 1 and volatility > 0.005 and sharpe > LEAK_SHARPE * max(1, np.sqrt(2 / years)))
 
 
 def deflated_sharpe(
@@ -62,35 +129,3 @@ def shape_of(powers: Floats, count: int) -> tuple[float, float]:
         variance = m2 - m1**2
         skew = (m3 - 3 * m1 * m2 + 2 * m1**3) / variance**1.5
         return skew, (m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4) / variance**2
-
-
-def rankable_sharpe(total: Floats, squares: Floats, count: Floats | Ints | int) -> Floats:
-    """An undefined ratio ranks last."""
-    ratio = sharpe(total, squares, count)
-    return np.where(np.isnan(ratio), -np.inf, ratio)
-
-
-def overfitting_probability(totals: Floats, squares: Floats, counts: Ints) -> float:
-    """Bailey, Borwein, López de Prado and Zhu: how often the best trial on half of the blocks of time
-    falls into the lower half of the trials on the other blocks.
-
-    `totals` and `squares` are (trials, blocks): the sums of the returns and of their squares.
-    """
-    trials, blocks = totals.shape
-    if trials < 2:
-        return np.nan
-    # Each split once: the half with the first block, against the rest. Both then take a turn at choosing.
-    others = np.array(list(combinations(range(1, blocks), blocks // 2 - 1)))
-    halves = np.zeros((len(others), blocks))
-    halves[:, 0] = 1
-    np.put_along_axis(halves, others, 1, axis=1)
-    overfitted = 0.0
-    for some in np.array_split(halves, 1 + len(halves) * trials // 100_000):
-        one, other = (
-            rankable_sharpe(h @ totals.T, h @ squares.T, (h @ counts)[:, None]) for h in (some, 1 - some)
-        )
-        for chosen_on, judged_on in ((one, other), (other, one)):
-            winner = np.take_along_axis(judged_on, chosen_on.argmax(axis=1)[:, None], axis=1)
-            lead = (judged_on < winner).sum(axis=1) - (judged_on > winner).sum(axis=1)
-            overfitted += (lead < 0).sum() + (lead == 0).sum() / 2
-    return overfitted / (2 * len(halves))

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from tradebandit.evaluation.metrics import METRICS, SPREAD
+from tradebandit.engine import Floats, Ints
+from tradebandit.evaluation.metrics import METRICS, SPREAD, sharpe
 from tradebandit.jobs.sweep.plan import Plan
 from tradebandit.report.metrics import LOWER_IS_BETTER
 
@@ -18,3 +19,9 @@ def ranked_cells(plan: Plan, rows: np.ndarray, rank_by: str) -> pd.DataFrame:
         pd.DataFrame(figures, columns=[f"{metric}_{key}" for metric in METRICS for key in SPREAD])
     )
     return table.sort_values(f"{rank_by}_p50", ascending=rank_by in LOWER_IS_BETTER, kind="stable")
+
+
+def rankable_sharpe(total: Floats, squares: Floats, count: Floats | Ints | int) -> Floats:
+    """An undefined ratio ranks last."""
+    ratio = sharpe(total, squares, count)
+    return np.where(np.isnan(ratio), -np.inf, ratio)

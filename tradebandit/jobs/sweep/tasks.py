@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tradebandit.engine import Floats, Ints
-from tradebandit.evaluation.luck import OVERFITTING_BLOCKS, SPA_BLOCKS, block_starts
+from tradebandit.evaluation.luck import SPA_BLOCKS, block_starts
 from tradebandit.evaluation.metrics import METRICS, SPREAD, Period, measure, spread
+from tradebandit.evaluation.overfitting import BLOCKS as OVERFITTING_BLOCKS
 from tradebandit.jobs.trading import baselines
 from tradebandit.jobs.trading.agents import Agent
 from tradebandit.jobs.trading.playing import Runs, play_runs, spread_over

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from tradebandit.evaluation import luck
+from tradebandit.evaluation import luck, overfitting
 from tradebandit.evaluation.metrics import sharpe
+from tradebandit.jobs.sweep.ranking import rankable_sharpe
 from tradebandit.jobs.trading import baselines
 from tradebandit.markets.one_symbol.track import Track
 from tradebandit.report.figures import count
@@ -34,14 +35,13 @@ def judge(symbol: str, rows: np.ndarray, track: Track, symbols: int) -> dict[str
         p_value = luck.superiority_p_value(blocks - benchmark, resolution=min(0.001, 0.005 / symbols))
         verdict[name] = min(1.0, p_value * symbols)
     totals, squares = rows["halves"].swapaxes(0, 1)
-    counts = np.diff(luck.block_starts(bars, luck.OVERFITTING_BLOCKS), append=bars)
     p_value = max(verdict["p_holding"], verdict["p_timing"])
-    best = luck.rankable_sharpe(totals.sum(axis=1), squares.sum(axis=1), bars).argmax()
+    best = rankable_sharpe(totals.sum(axis=1), squares.sum(axis=1), bars).argmax()
     verdict |= {
         "edge": bool(p_value < LEVEL),
         "p_value": p_value,
         "deflated_sharpe": _deflated(rows["excess_powers"], best, bars),
-        "pbo": luck.overfitting_probability(totals, squares, counts),
+        "pbo": overfitting.overfitting_probability(totals, squares),
     }
     return verdict | {"sentence": _sentence(verdict, tried, symbols)}
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from tradebandit.engine import Floats, Ints
 from tradebandit.errors import TradebanditError
-from tradebandit.evaluation.luck import rankable_sharpe
 from tradebandit.evaluation.metrics import METRICS, Period, measure, named_spread
 from tradebandit.jobs.sweep.plan import Plan
+from tradebandit.jobs.sweep.ranking import rankable_sharpe
 from tradebandit.jobs.trading import baselines
 from tradebandit.jobs.trading.playing import play_runs
 from tradebandit.jobs.trading.symbols import Symbol
