@@ -1,6 +1,7 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
@@ -8,6 +9,23 @@ from types import ModuleType
 
 class TradebanditError(ValueError):
     """A mistake in the input. Its message names the cause and the cure, in a line or two."""
+
+    setting: str | None = None
+    """The setting to change, where there is one."""
+
+    def __init__(self, message: str, setting: str | None = None) -> None:
+        super().__init__(message)
+        self.setting = setting
+
+
+@contextmanager
+def about(setting: str) -> Iterator[None]:
+    """Lay a mistake found inside to `setting`, unless it names another."""
+    try:
+        yield
+    except TradebanditError as error:
+        error.setting = error.setting or setting
+        raise
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> TradebanditError:

@@ -4,23 +4,21 @@ from typing import Any
 
 import click
 
+from tradebandit.cli.flags import Sectioned, flags
 from tradebandit.cli.output import present, result_options
-from tradebandit.cli.trading import account_options, agent_options, end_option, switch, value
+from tradebandit.jobs.settings.backtest import SETTINGS
 
 
-@click.command("backtest")
+@click.command("backtest", cls=Sectioned)
 @click.argument("sources", nargs=-1, metavar="SOURCE...")
-@agent_options
-@value("--seeds", "N", "How many runs to play.  [default: 1000]")
-@end_option
-@account_options
-@switch("verify", "Replay the chosen run in vectorbt and compare.")
+@flags(SETTINGS)
 @result_options
-def command(sources: tuple[str, ...], as_json: bool, open_report: bool, **flags: Any) -> None:
-    """Let an agent trade the past, and compare it with buy-and-hold.
+def command(sources: tuple[str, ...], as_json: bool, open_report: bool, **given: Any) -> None:
+    """Trade the past with your bots, or with an agent over them, and compare with buy-and-hold.
 
-    A SOURCE is a Yahoo symbol (NVDA), a price file, sample:nasdaq or sample:sp500. Several make a basket.
+    A SOURCE is a Yahoo symbol (NVDA), a price file, sample:nasdaq or sample:sp500. Several make a basket,
+    or one account if a bot is a portfolio.
     """
     from tradebandit.jobs.backtest import backtest
 
-    present(backtest(*sources, **flags), as_json, open_report)
+    present(backtest(*sources, **given), as_json, open_report)

@@ -5,28 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tradebandit.cli.output import json_option, offline_option, print_json, stacked
+from tradebandit.cli.flags import flags
+from tradebandit.cli.output import json_option, offline_option, print_json
 from tradebandit.console import log
 from tradebandit.errors import TradebanditError
+from tradebandit.settings.reading import ReadOptions
 
 if TYPE_CHECKING:
     from tradebandit.data import Prices
 
-read_options = stacked(
-    click.option("--ticker", help="Which ticker to read, from a file that holds several."),
-    click.option(
-        "--date-order", type=click.Choice(["dmy", "mdy", "ymd"], False), help="How a file writes its dates."
-    ),
-    click.option("--decimal", type=click.Choice([".", ","]), help="A file's decimal mark."),
-    click.option(
-        "--accept-jumps",
-        metavar="DATE",
-        multiple=True,
-        help="A day on which a move that looks like a split or a fault was real. Repeatable.",
-    ),
-    click.option("--currency", metavar="CODE", help="The currency of a file's prices, such as EUR."),
-    click.option("--ignore-before", metavar="DATE", help="Neither check nor use earlier bars."),
-)
+read_options = flags(ReadOptions.declared())
 
 
 @click.group()
@@ -42,7 +30,7 @@ def command() -> None:
 @json_option
 def fetch(symbols: tuple[str, ...], force: bool, offline: bool, as_json: bool, **reading: Any) -> None:
     """Bring the cached prices of Yahoo SYMBOLS up to date."""
-    from tradebandit.data import ReadOptions, load_many
+    from tradebandit.data import load_many
 
     fetched, errors = [], {}
     results = load_many(symbols, ReadOptions(**reading), offline=offline, force=force)
@@ -88,7 +76,7 @@ def list_cached(as_json: bool) -> None:
 @json_option
 def show(source: str, as_csv: bool, offline: bool, as_json: bool, **reading: Any) -> None:
     """Say how SOURCE is read: a Yahoo symbol, a file, sample:nasdaq or sample:sp500."""
-    from tradebandit.data import ReadOptions, load
+    from tradebandit.data import load
 
     if as_csv and as_json:
         raise TradebanditError("--csv and --json are different outputs. Choose one.")

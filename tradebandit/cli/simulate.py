@@ -4,28 +4,19 @@ from typing import Any
 
 import click
 
+from tradebandit.cli.flags import flags
 from tradebandit.cli.output import present, result_options
 from tradebandit.errors import TradebanditError
+from tradebandit.jobs.settings.simulate import SETTINGS
 
 
 @click.command("simulate")
 @click.argument("market")
-@click.option(
-    "--policy",
-    multiple=True,
-    metavar="NAME[,NAME]",
-    help="Names or FILE.py, with any parameters: ucb1:c=1,softmax:tau=0.1.  [default: the market's own]",
-)
-@click.option("--rounds", type=int, help="Rounds a run.  [default: the market's own]")
-@click.option("--seeds", type=int, help="Runs of each policy.  [default: the market's own]")
-@click.option("--data", metavar="PATH", help="MovieLens, a TNTP network, or the testbed's table of costs.")
-@click.option("--study", metavar="NAME", help="Run one of the market's named comparisons.")
+@flags(SETTINGS)
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A setting of the market.")
-@click.option("--strategy", metavar="FILE.toml", help="Read the flags and settings from a file.")
 @result_options
 def command(
     market: str,
-    policy: tuple[str, ...],
     settings: tuple[str, ...],
     as_json: bool,
     open_report: bool,
@@ -40,6 +31,6 @@ def command(
     from tradebandit.plugins import split_setting
 
     own: dict[str, Any] = dict(map(split_setting, settings))
-    if flags := own.keys() & {*options, "policy"}:
-        raise TradebanditError(f"Give that as --{min(flags)}, not through --set.")
-    present(simulate(market, ",".join(policy) if policy else None, **options, **own), as_json, open_report)
+    if misplaced := own.keys() & options:
+        raise TradebanditError(f"Give that as --{min(misplaced)}, not through --set.")
+    present(simulate(market, **options, **own), as_json, open_report)

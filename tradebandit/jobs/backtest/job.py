@@ -13,10 +13,10 @@ from tradebandit.jobs.backtest.comparison import Comparison
 from tradebandit.jobs.backtest.tables import backtest_tables
 from tradebandit.jobs.backtest.verdict import sentence
 from tradebandit.jobs.result import Result, check_workspace
+from tradebandit.jobs.settings.backtest import BacktestOptions
 from tradebandit.jobs.trading.agents import Agent
 from tradebandit.jobs.trading.symbols import Symbol, basket_notes, form_basket, load_symbols
 from tradebandit.markets.one_symbol.accounts import Accounts
-from tradebandit.trading import values
 from tradebandit.trading.settings import Settings, gather
 
 
@@ -56,8 +56,8 @@ def backtest(
     >>> result["rounds"], list(result.trades)[:2]
     (82, ['date', 'side'])
     """
-    chosen, given = gather(sources, strategy, flags, extra=("verify",))
-    verify = values.switch("verify", given.pop("verify", False))
+    chosen, given = gather(sources, strategy, flags, extra=BacktestOptions.declared())
+    verify = BacktestOptions.take_from(given).verify
     settings = Settings.of(given)
     agents = [Agent.of(settings)]
     if settings.agent.lower() != "recommended":

@@ -15,16 +15,16 @@ from tradebandit.console import progress
 from tradebandit.errors import TradebanditError, unknown
 from tradebandit.formats import plain
 from tradebandit.jobs.result import Result, check_workspace
+from tradebandit.jobs.settings.simulate import SimulateOptions
 from tradebandit.jobs.simulate.registry import MARKETS, make_scenario
 from tradebandit.jobs.simulate.scenario import Case, Scenario, Study
 from tradebandit.jobs.simulate.trial import pair, run_trial
-from tradebandit.plugins import Guard, parameters, read_value, require_within
+from tradebandit.plugins import Guard, parameters
 from tradebandit.policies import REGISTRY
 from tradebandit.report.sentences import comparison_sentence
 from tradebandit.runs import save_run
-from tradebandit.trading import values
+from tradebandit.settings.strategy import read_strategy
 
-MOST_SEEDS = 100_000
 Named = str | PathLike[str] | type
 
 
@@ -54,20 +54,18 @@ def simulate(
     name, cls = (
         (market.__name__, market) if isinstance(market, type) else (str(market), MARKETS.find(str(market)))
     )
+    flags = {"policy": policy, "rounds": rounds, "seeds": seeds, "data": data, "study": study}
     if strategy is not None:
-        from tradebandit.trading.strategy import read_strategy
-
-        flags = {"policy": policy, "rounds": rounds, "seeds": seeds, "data": data, "study": study}
-        written = read_strategy(Path(strategy), [*flags, *parameters(cls)])
+        written = read_strategy(strategy, dict.fromkeys(parameters(cls)) | {**SimulateOptions.declared()})
         written |= {flag: value for flag, value in flags.items() if value is not None}
         return simulate(market, report=report, **written | settings)
-    if data is not None:
+    options = SimulateOptions.of(flags)
+    if options.data is not None:
         if "data" not in parameters(cls):
             raise TradebanditError(f"The market {name} reads no file. Leave out --data.")
-        settings["data"] = Path(values.text("data", data, "a path")).expanduser()
-    listed: Any = policy.split(",") if isinstance(policy, str) else policy
-    listed = listed if listed is None or isinstance(listed, list | tuple) else [listed]
-    wanted = Case("", settings, _policy_names(listed), _count("rounds", rounds), _count("seeds", seeds))
+        settings["data"] = Path(options.data).expanduser()
+    listed = options.policy
+    wanted = Case("", settings, _policy_names(listed), options.rounds, options.seeds)
     check_workspace(report)
     chosen = _study(name, cls, study)
     with REGISTRY.lending(listed or ()), _one_blas_thread():
@@ -104,15 +102,6 @@ class _Plan:
     policies: Sequence[str]
     rounds: int
     seeds: int
-
-
-def _count(name: str, value: Any) -> int | None:
-    if value is not None:
-        if np.ndim(value):
-            raise values.refusal(name, "one whole number", value)
-        value = read_value(name, value, 1)
-        require_within(name, value, 1, MOST_SEEDS if name == "seeds" else Scenario.max_rounds)
-    return value
 
 
 def _policy_names(listed: Sequence[Any] | None) -> tuple[str, ...]:

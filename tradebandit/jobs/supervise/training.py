@@ -19,6 +19,7 @@ from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.supervise import tables
 from tradebandit.jobs.supervise.history import History, observe
 from tradebandit.report.figures import count
+from tradebandit.settings import kinds
 from tradebandit.supervisor import signals, store
 from tradebandit.supervisor.cases import LEAST_CASES, STILL_OPEN, Cases, moments
 from tradebandit.supervisor.features import DEFAULT_FEATURES, choose_features
@@ -116,7 +117,7 @@ def _robot(bot: Any, trades: Any, flags: dict[str, Any]) -> store.Robot:
         return store.Robot(
             "",
             None,
-            str(Path(values.text("trades", trades, "a file's path")).expanduser().resolve()),
+            str(Path(kinds.PATH("trades", trades)).expanduser().resolve()),
             settings,
         )
     if not isinstance(bot, str | Path):

@@ -29,6 +29,7 @@ from tradebandit.jobs.trading.playing import play_runs
 from tradebandit.jobs.trading.symbols import Symbol, load_symbols
 from tradebandit.schedule import Spacing
 from tradebandit.trading import values
+from tradebandit.trading.kinds import STEP
 from tradebandit.trading.settings import Settings, gather
 
 SEEDS = 200
@@ -62,7 +63,7 @@ class Options:
         checks: dict[str, values.Check] = {
             "workers": values.whole(1, 1024),
             "scheduler": values.text,
-            "window": lambda _, value: Spacing.parse(value),
+            "window": STEP,
             "rank_by": lambda name, value: values.text(name, value).lower().replace("-", "_"),
         }
         own: dict[str, Any] = {
