@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from tradebandit.cli.data import read_options
-from tradebandit.cli.output import json_option, offline_option, present, print_json, result_options
-from tradebandit.cli.trading import end_option, switch, value
+from tradebandit.cli.flags import Sectioned, flags
+from tradebandit.cli.output import json_option, present, print_json, result_options
 from tradebandit.errors import TradebanditError
+from tradebandit.jobs.settings.supervise import PERIOD, RUNNING, SETTINGS
 
 
 @click.group("supervise")
@@ -15,44 +15,26 @@ def command() -> None:
     """Train and run networks that veto a robot's bad trades."""
 
 
-@command.command()
+@command.command(cls=Sectioned)
 @click.argument("source")
-@value("--bot", "NAME", "The robot is this bot: a name, or a .py file.")
-@value("--trades", "FILE", "The robot is this file of trades: entry time, exit time, side and profit.")
-@value("--name", "NAME", "What to call the network.  [default: SYMBOL-ROBOT]")
-@click.option("--replace", is_flag=True, help="Overwrite a network of that name.")
-@value("--features", "LIST", "Any of volatility, range, return, trend, rsi, rci and volume, as in rsi:14.")
-@value("--topology", "LIST", "Hidden layers to compare, or just one to use.  [default: 2,4,8,8x4]")
-@value("--reliability", "METHOD", "least-squares, additive or multiplicative.  [default: least-squares]")
-@value("--test-share", "SHARE", "Of the trades, the latest to keep for the final test.  [default: 0.25]")
-@value("--start", "DATE", "Ignore earlier trades.")
-@end_option
-@value("--spacing", "STEP", "Between the bot's decisions.  [default: 18]")
-@value("--fee-bps", "N", "The bot's fee on each fill.  [default: 5]")
-@value("--slippage-bps", "N", "How far each of its fills moves against it.  [default: 0]")
-@switch("short", "The bot sells short instead of going to cash.")
-@value("--borrow-bps", "N", "Its yearly fee on a short.  [default: 50]")
-@switch("look-ahead-check", "Refuse your own bot if it peeks at later bars.  [default: on]")
-@read_options
-@offline_option
+@flags(SETTINGS)
 @result_options
-def train(source: str, as_json: bool, open_report: bool, **flags: Any) -> None:
+def train(source: str, as_json: bool, open_report: bool, **given: Any) -> None:
     """Train a network on a robot's trades in SOURCE, test it and store it."""
     from tradebandit.jobs import supervise
 
-    present(supervise.train(source, **flags), as_json, open_report)
+    present(supervise.train(source, **given), as_json, open_report)
 
 
 @command.command()
 @click.argument("names", nargs=-1, metavar="[NAME...]")
-@value("--as-of", "DATE", "Act as if it were the end of that day.")
-@offline_option
+@flags(RUNNING)
 @json_option
-def run(names: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+def run(names: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Write each network's allow or veto to supervisors/signals.db."""
     from tradebandit.jobs import supervise
 
-    outcome = supervise.run(*names, **flags)
+    outcome = supervise.run(*names, **given)
     _print("supervise_run", outcome, as_json)
     if outcome["errors"]:
         raise TradebanditError("\n".join(f"{name}: {error}" for name, error in outcome["errors"].items()))
@@ -60,15 +42,13 @@ def run(names: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 
 @command.command()
 @click.argument("name")
-@value("--start", "DATE", "The first day of entries.  [default: the end of training]")
-@end_option
-@offline_option
+@flags(PERIOD)
 @result_options
-def stats(name: str, as_json: bool, open_report: bool, **flags: Any) -> None:
+def stats(name: str, as_json: bool, open_report: bool, **given: Any) -> None:
     """Show every trade wanted, and profit with and without the supervisor."""
     from tradebandit.jobs import supervise
 
-    present(supervise.stats(name, **flags), as_json, open_report)
+    present(supervise.stats(name, **given), as_json, open_report)
 
 
 @command.command("list")

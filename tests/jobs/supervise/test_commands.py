@@ -237,7 +237,7 @@ def test_a_network_from_a_dataframe_is_switched_off():
         ("bars.csv --bot rsi --features rsii", "Did you mean 'rsi'"),
         ("bars.csv --bot rsi --features rsi:0", "window must be"),
         ("bars.csv --bot rsi --topology 0x4", "A topology is"),
-        ("bars.csv --bot rsi --reliability best", "Unknown reliability method"),
+        ("bars.csv --bot rsi --reliability best", "--reliability must be"),
         ("bars.csv --bot rsi --test-share 25", "from 0.1 to 0.5"),
         ("bars.csv --bot rsi --name ../x", "A network's name"),
         ("bars.csv --trades mine.csv --fee-bps 1", "is for a bot"),

@@ -13,6 +13,7 @@ from tradebandit.formats import stamp
 from tradebandit.jobs.supervise.tables import trades_table
 from tradebandit.jobs.trading.symbols import prepare
 from tradebandit.report.figures import count
+from tradebandit.settings.kinds import last_instant
 from tradebandit.supervisor.cases import STILL_OPEN, Cases
 from tradebandit.supervisor.features import MarketState
 from tradebandit.supervisor.reliability import Verdicts
@@ -20,7 +21,6 @@ from tradebandit.supervisor.store import Robot
 from tradebandit.supervisor.trades import WantedTrades
 from tradebandit.trading.settings import Settings
 from tradebandit.trading.usersfiles import digests
-from tradebandit.trading.values import last_instant
 
 
 @dataclass(frozen=True)

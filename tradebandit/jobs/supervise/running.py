@@ -10,8 +10,8 @@ from tradebandit.errors import TradebanditError
 from tradebandit.formats import plain, stamp
 from tradebandit.jobs.supervise.history import observe
 from tradebandit.jobs.supervise.tables import described
+from tradebandit.settings.kinds import DATE
 from tradebandit.supervisor import signals, store
-from tradebandit.trading.values import moment
 
 
 def run(*names: str, as_of: Any = None, offline: bool | None = None) -> dict[str, Any]:
@@ -19,7 +19,7 @@ def run(*names: str, as_of: Any = None, offline: bool | None = None) -> dict[str
 
     A network that fails is listed under `errors` and loses its current verdict; the others go on.
     """
-    end = None if as_of is None else moment("as_of", as_of)
+    end = None if as_of is None else DATE("as_of", as_of)
     chosen, off = list(dict.fromkeys(map(store.existing, names))) or store.names(), signals.disabled()
     signals.withdraw_all_but(store.names())
     if not chosen:

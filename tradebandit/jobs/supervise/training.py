@@ -1,7 +1,6 @@
 """`supervise train`: from a robot's trades to a stored, tested network."""
 
 import re
-from dataclasses import fields
 from dataclasses import replace as changed
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,72 +11,55 @@ import pandas as pd
 from tradebandit import runs, workspace
 from tradebandit.bots.choosing import split_file
 from tradebandit.console import progress
-from tradebandit.data import ReadOptions
-from tradebandit.errors import TradebanditError, unknown
+from tradebandit.errors import TradebanditError, about
 from tradebandit.formats import plain
 from tradebandit.jobs.result import Result, check_workspace
+from tradebandit.jobs.settings.supervise import BOT_FLAGS, SETTINGS, SHARED, TrainOptions
 from tradebandit.jobs.supervise import tables
 from tradebandit.jobs.supervise.history import History, observe
 from tradebandit.report.figures import count
-from tradebandit.settings import kinds
+from tradebandit.settings import refuse_unknown
 from tradebandit.supervisor import signals, store
 from tradebandit.supervisor.cases import LEAST_CASES, STILL_OPEN, Cases, moments
 from tradebandit.supervisor.features import DEFAULT_FEATURES, choose_features
 from tradebandit.supervisor.network import TOPOLOGIES, choose_topologies, spell
-from tradebandit.supervisor.reliability import DEFAULT_METHOD, METHODS
-from tradebandit.trading import values
 from tradebandit.trading.settings import Settings
 
 if TYPE_CHECKING:
     from tradebandit.supervisor.study import Study
 
 MOST_TRADES = 200_000
-BOT_FLAGS = ("spacing", "fee_bps", "slippage_bps", "short", "borrow_bps", "look_ahead_check")
-FLAGS = (*BOT_FLAGS, "start", "end", "offline", *(field.name for field in fields(ReadOptions)))
-_test_share = values.number("from 0.1 to 0.5", lambda share: 0.1 <= share <= 0.5)
 
 
-def train(
-    source: Any,
-    bot: str | Path | None = None,
-    *,
-    trades: str | Path | None = None,
-    name: str | None = None,
-    features: Any = None,
-    topology: Any = None,
-    reliability: str | None = None,
-    test_share: float | None = None,
-    replace: bool = False,
-    report: bool = True,
-    **flags: Any,
-) -> Result:
+def train(source: Any, bot: str | Path | None = None, *, report: bool = True, **flags: Any) -> Result:
     """Train a network on the trades of a `bot`, or on a file of `trades`, test it, and store it.
 
     The keywords are the command's flags.
     """
     from tradebandit.supervisor.study import steps, study  # brings in scikit-learn
 
-    robot = _robot(bot, trades, flags)
-    inputs = DEFAULT_FEATURES if features is None else choose_features(values.several(features))
-    topologies = TOPOLOGIES if topology is None else choose_topologies(values.several(topology))
-    method = str(reliability or DEFAULT_METHOD).strip().lower().replace("_", "-")
-    if method not in METHODS:
-        raise unknown("reliability method", method, METHODS)
-    share = _test_share("test_share", 0.25 if test_share is None else test_share)
+    refuse_unknown(flags, SETTINGS)
+    flags["bot"] = bot
+    options = TrainOptions.take_from(flags)
+    robot = _robot(options.bot, options.trades, flags)
+    with about("features"):
+        inputs = DEFAULT_FEATURES if options.features is None else choose_features(options.features)
+    with about("topology"):
+        topologies = TOPOLOGIES if options.topology is None else choose_topologies(options.topology)
     check_workspace(report)
     workspace.writable_folder(store.FOLDER)
     history = observe(robot, inputs, source, offline=flags.get("offline"))
     if history.late:
         raise TradebanditError(history.late)
-    name = store.clean_name(_default_name(history, robot) if name is None else name)
-    if store.path_of(name).exists() and not replace:
+    name = store.clean_name(_default_name(history, robot) if options.name is None else options.name)
+    if store.path_of(name).exists() and not options.replace:
         raise TradebanditError(
-            f"There is already a network called {name}. Pass --replace, or another --name."
+            f"There is already a network called {name}. Pass --replace, or another --name.", "name"
         )
-    training, later = _divide(history.cases, share, robot)
-    notes = [*history.prices.notes, *_constant_features(training, inputs, chosen=features is not None)]
+    training, later = _divide(history.cases, options.test_share, robot)
+    notes = [*history.prices.notes, *_constant_features(training, inputs, chosen=bool(options.features))]
     with progress("training", steps(topologies)) as advance:
-        found = study(training, topologies, method, advance)
+        found = study(training, topologies, options.reliability, advance)
     kept = plain(robot.settings | {"start": history.start, "end": None})
     stored = store.Stored(
         name,
@@ -94,20 +76,22 @@ def train(
         notes.append("A DataFrame cannot be read again, so this network is switched off.")
     store.save(stored)
     tested = history.table(later, found.model.judge(history.cases[later]))[later]
-    settings = {"features": inputs, "topology": list(map(spell, topologies)), "test_share": share}
-    settings |= {"reliability": method, **robot.settings, "sources": [history.prices.source]}
+    settings = {
+        "features": inputs,
+        "topology": list(map(spell, topologies)),
+        "test_share": options.test_share,
+    }
+    settings |= {"reliability": options.reliability, **robot.settings, "sources": [history.prices.source]}
     return Result(_save(stored, found, training, tested, settings, notes), report)
 
 
-def _robot(bot: Any, trades: Any, flags: dict[str, Any]) -> store.Robot:
+def _robot(bot: str | None, trades: str | None, flags: dict[str, Any]) -> store.Robot:
     """With absolute paths, so that it works from any folder."""
-    for key in flags.keys() - set(FLAGS):
-        raise unknown("setting", key, FLAGS)
     if (bot is None) == (trades is None):
         raise TradebanditError("Name one robot: a bot (--bot ma-cross) or a file of trades (--trades FILE).")
     flat = Settings.of(flags).flat()
     settings = {
-        key: flat[key] for key in FLAGS if key != "offline" and (trades is None or key not in BOT_FLAGS)
+        key: flat[key] for key in SHARED if key != "offline" and (trades is None or key not in BOT_FLAGS)
     }
     if trades is not None:
         for key in (key for key in BOT_FLAGS if flags.get(key) is not None):
@@ -117,12 +101,10 @@ def _robot(bot: Any, trades: Any, flags: dict[str, Any]) -> store.Robot:
         return store.Robot(
             "",
             None,
-            str(Path(kinds.PATH("trades", trades)).expanduser().resolve()),
+            str(Path(trades).expanduser().resolve()),
             settings,
         )
-    if not isinstance(bot, str | Path):
-        raise TradebanditError("A stored network has to load its bot again: give a bot's name or a .py file.")
-    bot = values.text("bot", bot)
+    assert bot is not None
     if "," in bot and not split_file(bot):
         raise TradebanditError(f"A network supervises one bot, not {bot}. Train one each.")
     if file := split_file(bot):
