@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import time
+from importlib.resources import files
 
 import pandas as pd
 import pytest
@@ -16,6 +17,7 @@ from tests.jobs.paper.helpers import HOLD, assert_equals_backtest, dump, flat, r
 from tradebandit import TradebanditError
 from tradebandit.data import clock
 from tradebandit.jobs import paper
+from tradebandit.jobs.paper import crontab
 from tradebandit.jobs.paper.crontab import quoted
 
 BARS = random_bars(120, seed=3, start="2024-01-01")
@@ -210,13 +212,14 @@ def test_quoting_survives_cron_and_the_shell(word):
         ("UTC", CRYPTO, "45 0 * * *"),
     ],
 )
-def test_cron_runs_after_the_close_on_the_machines_clock(yahoo, monkeypatch, zone, meta, schedule):
+def test_cron_runs_after_the_close_on_the_systems_clock(yahoo, monkeypatch, zone, meta, schedule):
     yahoo.serve("ACME", chart(flat([100, 101, 102]), **meta))
     yahoo.set_time("2024-06-06 02:00")
     paper.init("a", "ACME", **HOLD)
+    monkeypatch.setattr(crontab, "SYSTEM_ZONE", files("tzdata.zoneinfo") / zone)
     try:
         with monkeypatch.context() as patch:
-            patch.setitem(os.environ, "TZ", zone)
+            patch.setitem(os.environ, "TZ", "America/Los_Angeles")
             time.tzset()
             assert paper.cron("a")["schedule"] == schedule
     finally:

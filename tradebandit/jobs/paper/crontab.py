@@ -4,8 +4,10 @@ import os
 import re
 import shlex
 import sys
+from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,7 @@ from tradebandit.jobs.paper.account import Part
 
 MARGIN = pd.Timedelta(minutes=15)
 WITHOUT_EXCHANGE = pd.Timedelta(hours=23)
+SYSTEM_ZONE = Path("/etc/localtime")
 
 
 def cron(name: str, at: str | None = None) -> dict[str, Any]:
@@ -70,12 +73,23 @@ def _schedule(parts: list[Part], at: str | None) -> tuple[str, str]:
 
 
 def _finished(place: tuple[str | None, str | None]) -> pd.Timedelta:
-    """The latest in a year that a day's bar is finished, on the local clock and from that day's midnight.
+    """The latest in a year that a day's bar is finished, on cron's clock and from that day's midnight.
 
     The exchange and the machine may change their clocks on different days.
     """
     exchange, timezone = place
     weeks = pd.date_range(clock.now().date(), periods=53, freq="7D")
     days = [calendars.next_trading_day(exchange, day) for day in weeks]
-    moments = [calendars.accepted_at(exchange, timezone, day).to_pydatetime().astimezone() for day in days]
-    return max(moment.replace(tzinfo=None) - day for moment, day in zip(moments, days, strict=True))
+    moments = [calendars.accepted_at(exchange, timezone, day).to_pydatetime() for day in days]
+    zone = _crons_zone()
+    return max(
+        moment.astimezone(zone).replace(tzinfo=None) - day for moment, day in zip(moments, days, strict=True)
+    )
+
+
+def _crons_zone() -> tzinfo:
+    """The system's. Cron never sees the TZ of the shell that asks for the line."""
+    if not SYSTEM_ZONE.exists():
+        return UTC
+    with SYSTEM_ZONE.open("rb") as file:
+        return ZoneInfo.from_file(file)

@@ -161,8 +161,10 @@ def opened(name: str, writing: bool = False) -> Iterator[Journal]:
 def _connected(name: str, path: Path, mode: str) -> Iterator[sqlite3.Connection]:
     """Commits if the block ends well. Closing without that rolls back."""
     try:
-        uri = f"{path.as_uri()}?mode={mode}"
-        with closing(sqlite3.connect(uri, timeout=PATIENCE, isolation_level=None, uri=True)) as connection:
+        # By path, because SQLite takes no URI that names a server, as that of a network share does.
+        if mode == "rw" and not path.is_file():
+            raise sqlite3.DatabaseError("the file is missing")
+        with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as connection:
             connection.execute("PRAGMA synchronous = EXTRA")
             yield connection
             connection.commit()
