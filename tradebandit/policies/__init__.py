@@ -26,6 +26,7 @@ POLICIES = {
     "fixed-share": "fixed_share:FixedShare",
     "ml-poly": "ml_poly:MLPoly",
     "bayes-kelly": "bayes_kelly:BayesKelly",
+    "bayes-sharpe": "bayes_sharpe:BayesSharpe",
     "per-context": "per_context:PerContext",
     "lipschitz": "lipschitz:Lipschitz",
     "linucb": "linucb:LinUCB",
