@@ -43,9 +43,7 @@ def test_imports_run_downward_only():
     assert not upward
 
 
-@pytest.mark.parametrize(
-    ("library", "folder"), [("yfinance", "data"), ("ta", "indicators.py"), ("numba", "engine")]
-)
+@pytest.mark.parametrize(("library", "folder"), [("yfinance", "data"), ("numba", "engine")])
 def test_a_library_stays_behind_its_one_module(library, folder):
     users = {
         place.parts[0]

@@ -33,7 +33,15 @@ def test_a_cached_symbol_gives_its_bars():
     pd.testing.assert_frame_equal(data.load("FORMAT1").bars, data.load(PRICES).bars, check_freq=False)
 
 
-def test_a_trained_network_predicts_as_it_did():
+def rsi_as_it_was_trained_on(close, window):
+    """Format 1's RSI started from zero, where today's starts from Wilder's mean."""
+    step = close.diff().fillna(0)
+    gains, moves = (part.ewm(alpha=1 / window, adjust=False).mean() for part in (step.clip(0), step.abs()))
+    return 100 * gains / moves
+
+
+def test_a_trained_network_predicts_as_it_did(monkeypatch):
+    monkeypatch.setattr("tradebandit.indicators.rsi", rsi_as_it_was_trained_on)
     then = json.loads((STORED / "backtests/format-1-supervise-stats/result.json").read_text())
     now = supervise.stats("format-1", report=False)
     assert now["sentence"] == then["sentence"]
