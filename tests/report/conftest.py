@@ -42,6 +42,7 @@ def simulation(market, policy=None, **settings):
 
 RUNS = {
     "backtest": lambda folder: tb.backtest(SAMPLE, start="2015-01-01", seeds=50),
+    "long": lambda folder: tb.backtest(SAMPLE, bots="long,switching", seeds=2),
     "basket": basket,
     "hostile": hostile,
     "intraday": lambda folder: tb.backtest(

@@ -87,7 +87,14 @@ def test_the_other_pages_figures_are_the_jsons(result_of):
     )
     for name, row in table_in(traffic, "Policies compared").items():
         assert shows(row["Loss"], traffic["policies"][name]["loss"])
-        assert shows(row["Final congestion"], traffic["policies"][name]["final_congestion"])
+        assert shows(row["Congestion"], traffic["policies"][name]["congestion"])
+
+
+def test_a_short_traffic_game_has_no_final_rounds(result_of):
+    short, longer = result_of("traffic"), tb.simulate("traffic", "hedge", study="braess", rounds=31, seeds=1)
+    assert "over all 10 rounds" in short.report.read_text("utf-8")
+    assert "last 30" not in repr(short) + short.report.read_text("utf-8")
+    assert "Loss, last 30 rounds" in next(iter(table_in(longer, "Policies compared").values()))
 
 
 def test_a_sweeps_heat_map_and_curves_are_its_cells(result_of):

@@ -30,8 +30,8 @@ from tradebandit.policies.best_reply import BestReply
 from tradebandit.policies.constant import Constant
 from tradebandit.policies.reroute import Reroute
 from tradebandit.policies.teams import Teams
+from tradebandit.report.simulations import FINAL_ROUNDS
 
-FINAL_ROUNDS = 30
 LEARNER_STREAM = 10
 BUILT_IN = {"town": generated_town, "braess": braess}
 BRAESS = {"network": "braess", "drivers": 6, "scale": 1, "detour": None, "contexts": 1}

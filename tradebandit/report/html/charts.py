@@ -1,6 +1,6 @@
 """The parts that figures share. Whatever takes a name or a title here escapes it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from html import escape
 from typing import Any
 
@@ -14,6 +14,7 @@ Trace = dict[str, Any]
 FONT = '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Liberation Sans", sans-serif'
 PERCENT, AMOUNT = ",~%", ",~f"
 LONGEST_LABEL = 32
+WHOLE = 10_000
 
 
 def text(name: object, longest: int = LONGEST_LABEL) -> str:
@@ -41,6 +42,11 @@ def axis(title: str = "", ticks: str = "", hover: str = "", **more: Any) -> dict
         "automargin": True,
         **more,
     }
+
+
+def detail(times: Sized, most: int) -> int:
+    """How many points a line over time keeps: all of a daily history, to zoom into, and else `most`."""
+    return max(len(times), 4) if len(times) <= WHOLE else most
 
 
 def time_axis(**more: Any) -> dict[str, Any]:
@@ -226,5 +232,5 @@ def stack(x: Any, layers: Sequence[tuple[str, Any, str]], x_axis: dict[str, Any]
         line(name, x, values, colour, 0, len(x), stackgroup="all", fillcolor=colour)
         for name, values, colour in layers
     ]
-    y = axis("Weight", PERCENT, ".1%", range=[0, 1])
+    y = axis("Weight", PERCENT, ".1%", range=[0, 1], fixedrange=True)
     return figure(traces, x_axis, y, hovermode="x unified", showlegend=True)

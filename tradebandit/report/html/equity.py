@@ -14,12 +14,13 @@ HOLDING = "buy-and-hold"
 def curve(name: str, times: Any, equity: Any, colour: str, width: float, **more: Any) -> list[Trace]:
     """A log scale has no zero, so a ruined account ends in a cross."""
     times, equity = np.asarray(times), np.asarray(equity, float)
+    more.setdefault("most", charts.detail(times, 6000))
     if equity[-1] > 0:
         return [charts.line(name, times, equity, colour, width, **more)]
     end = max(1, int(np.argmax(equity <= 0)))
     alive = charts.line(name, times[:end], equity[:end], colour, width, **more)
     cross = charts.dots(name, times[end - 1 : end], equity[end - 1 : end], colour, 12, "x", showlegend=False)
-    return [alive, cross | {"legendgroup": alive["legendgroup"], "hovertemplate": "ruined after %{x}"}]
+    return [alive, cross | {"legendgroup": alive["legendgroup"], "hovertemplate": "ruined"}]
 
 
 def log_figure(traces: list[Trace], money: str, height: int = 340) -> Figure:
@@ -28,4 +29,4 @@ def log_figure(traces: list[Trace], money: str, height: int = 340) -> Figure:
     if (decades := np.log10(np.nanmax(values) / np.nanmin(values))) > 1.2:
         # With more ticks than this plotly labels every digit, and 700, 800 and 900 run into each other.
         y["nticks"] = int(min(3.2 * decades, 12))
-    return charts.figure(traces, charts.time_axis(), y, height)
+    return charts.figure(traces, charts.time_axis(), y, height, hovermode="x unified")

@@ -38,6 +38,7 @@ class Table:
     """Without a head, the cells are prose: aligned left, and wrapped."""
     rows: Sequence[Row]
     wide: bool = True
+    sortable: bool = False
 
 
 @dataclass

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 AGENT, SECOND, HOLDING = "#0072b2", "#d55e00", "#1c2430"
 GAIN, LOSS, OTHER = "#0072b2", "#d55e00", "#aab2bd"
+STOP, TAKE = "#b3123b", "#009e73"
 INK, FAINT, GRID = "#1c2430", "#5d6877", "#e9ecf1"
 BOTS = ("#ddcc77", "#44aa99", "#cc6677", "#332288", "#88ccee", "#aa4499", "#117733", "#999933", "#882255")
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#1c2430")

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from tradebandit.report.figures import count, number
 from tradebandit.report.metrics import amount, between
+from tradebandit.report.simulations import headline, label
 from tradebandit.report.terminal.tables import note, table
 
 RANGED = 2
@@ -39,7 +40,7 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
 def _comparison(case: dict[str, Any]) -> Table:
     policies = case["policies"]
     columns = {}
-    for place, figure in enumerate(case["headline"]):
+    for place, figure in enumerate(headline(case)):
         means = [figures.get(figure) for figures in policies.values()]
         if all(mean is None for mean in means):
             continue
@@ -51,7 +52,7 @@ def _comparison(case: dict[str, Any]) -> Table:
             cells.append(
                 [between(spread, form) if spread and spread["p5"] is not None else "" for spread in spreads]
             )
-        columns["\n".join(figure.replace("_", " ").capitalize().rsplit(" ", 1))] = cells
+        columns[label(figure).replace(" ", "\n", 1)] = cells
     rows = table(
         "Policy", *(text for name, cells in columns.items() for text in (name, "5% to 95%")[: len(cells)])
     )

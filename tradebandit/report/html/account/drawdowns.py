@@ -5,18 +5,19 @@ from tradebandit.formats import stamp
 from tradebandit.report.figures import duration, percent
 from tradebandit.report.html import charts, palette
 from tradebandit.report.html.account import Account
-from tradebandit.report.html.equity import HOLDING
 from tradebandit.report.html.page import Chart, Row, Table
 
 WORST = 5
 
 
-def blocks(account: Account) -> list[Chart | Table]:
+def blocks(account: Account, among_runs: str = "") -> list[Chart | Table]:
+    """`among_runs` says how deep the other runs fell."""
     times, under = account.times, drawdown(account.equity)
+    most = charts.detail(times, 2000)
     fill = {"fill": "tozeroy", "fillcolor": palette.faded(palette.AGENT, 0.18)}
     traces = [
-        charts.line(account.name, times, under, palette.AGENT, 1.2, 2000) | fill,
-        charts.line(HOLDING, times, drawdown(account.holding), palette.HOLDING, 1, 2000),
+        charts.line(account.name, times, under, palette.AGENT, 1.2, most) | fill,
+        charts.line(account.benchmark, times, drawdown(account.holding), palette.HOLDING, 1, most),
     ]
     falls, rows, troughs = Falls.of(under), [], []
     for peak, end, depth, days in zip(
@@ -27,12 +28,21 @@ def blocks(account: Account) -> list[Chart | Table]:
         rows.append(
             Row([percent(depth), stamp(times[peak]), stamp(times[troughs[-1]]), recovered, duration(days)])
         )
-    traces.append(charts.dots("the worst", times[troughs], under[troughs], palette.LOSS))
+    traces.append(charts.dots("the worst", times[troughs], under[troughs], palette.LOSS, hoverinfo="skip"))
     figure = charts.figure(
-        traces, charts.time_axis(), charts.axis("Below the peak", charts.PERCENT, ".1%"), 260
+        traces,
+        charts.time_axis(),
+        charts.axis("Below the peak", charts.PERCENT, ".1%"),
+        260,
+        hovermode="x unified",
     )
-    caption = f"The deepest falls of {account.name}." if rows else "The account never fell."
+    caption = f"The deepest falls of {account.whose}." if rows else "The account never fell."
     return [
-        Chart("Drawdown", "How far the account stood below its highest value so far.", {"": figure}, False),
+        Chart(
+            "Drawdown",
+            f"Below its highest value so far: {account.whose}. {among_runs}".strip(),
+            {"": figure},
+            False,
+        ),
         Table("Worst drawdowns", caption, ["Depth", "Peak", "Trough", "Recovered", "Length"], rows, False),
     ]

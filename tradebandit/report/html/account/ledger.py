@@ -32,9 +32,9 @@ def newest(title: str, caption: str, table: pd.DataFrame, file: str, **forms: Ca
         form = (FORMS | forms).get(key, stamp if latest[key].dtype.kind == "M" else spell)
         values = latest[key].tolist()
         columns[key.replace("_", " ").capitalize()] = ["" if pd.isna(one) else form(one) for one in values]
-    rest = f" These are the latest {MOST_ROWS}; {file} has them all." * (len(table) > MOST_ROWS)
+    rest = f" These are the latest {MOST_ROWS}; {file} has them all." if len(table) > MOST_ROWS else ""
     rows = [Row(cells) for cells in zip(*columns.values(), strict=True)]
-    return Table(title, f"{caption}, the newest first.{rest}", list(columns), rows)
+    return Table(title, f"{caption}, the newest first.{rest}", list(columns), rows, sortable=True)
 
 
 def rules(settings: dict[str, Any], money: str, **more: str) -> Table:

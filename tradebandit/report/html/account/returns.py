@@ -34,8 +34,8 @@ def monthly(account: Account) -> Table:
         values = [by_month.get(12 * int(year.astype(int)) + month) for month in range(12)]
         cells = [str(year), *("" if value is None else percent(value) for value in values + totals)]
         rows.append(Row(cells, shades=["", *(palette.shade(value or 0, full) for value in values), "", ""]))
-    caption = f"Of {account.name}. The first and the last month and year may be partial."
-    return Table("Monthly returns", caption, ["", *month_abbr[1:], "Year", "Buy-and-hold"], rows)
+    caption = f"Of {account.whose}. The first and the last month and year may be partial."
+    return Table("Monthly returns", caption, ["", *month_abbr[1:], "Year", account.benchmark], rows[::-1])
 
 
 def _yearly(account: Account) -> Chart:
@@ -45,7 +45,7 @@ def _yearly(account: Account) -> Chart:
         traces.append(charts.bars(name, years.astype(str), returns, colour))
     x = charts.axis(type="category", nticks=8, tickangle=0)
     figure = charts.figure(traces, x, charts.axis("Return", charts.PERCENT, ".1%"), 330)
-    return Chart("Yearly returns", "By calendar year.", {"": figure}, False)
+    return Chart("Yearly returns", f"Of {account.whose}, by calendar year.", {"": figure}, False)
 
 
 def _spread(account: Account) -> Chart:
@@ -61,11 +61,11 @@ def _spread(account: Account) -> Chart:
         x = charts.axis("Return", charts.PERCENT, ".1%")
         views[label] = charts.figure(traces[::-1], x, charts.axis(label), 296, barmode="overlay")
     days, own = calendar_returns(account.times, account.equity, "D")
-    line = charts.line(account.name, days, own, palette.AGENT, 0.8, 1000)
+    line = charts.line(account.name, days, own, palette.AGENT, 0.8, charts.detail(days, 1000))
     views["Day by day"] = charts.figure(
         [line], charts.time_axis(), charts.axis("Return", charts.PERCENT, ".1%"), 296
     )
-    return Chart("Spread of returns", "How often each return came, and when.", views, False)
+    return Chart("Spread of returns", f"How often each return came, and when: {account.whose}.", views, False)
 
 
 def _rolling(account: Account, bars_per_year: float, earns_interest: bool) -> list[Chart]:
@@ -79,16 +79,21 @@ def _rolling(account: Account, bars_per_year: float, earns_interest: bool) -> li
     for name, equity, colour in account.pair:
         for label, values in rolling(changes(equity), market, window, ends, bars_per_year).items():
             lines.setdefault(label, []).append(
-                charts.line(name, account.times[ends], values, colour, 1.3, 800)
+                charts.line(name, account.times[ends], values, colour, 1.3, 1500)
             )
     axes = {
         "Sharpe": charts.axis("Sharpe ratio, yearly", "", ".2f"),
         "Sortino": charts.axis("Sortino ratio, yearly", "", ".2f"),
         "Volatility": charts.axis("Volatility, yearly", charts.PERCENT, ".1%"),
-        "Beta": charts.axis("Beta to buy-and-hold", "", ".2f"),
+        "Beta": charts.axis(f"Beta to {account.benchmark}", "", ".2f"),
     }
-    views = {label: charts.figure(lines[label], charts.time_axis(), y, 280) for label, y in axes.items()}
-    caption = f"Over the {window:,} bars{' (a year)' * (window == year)} up to each date."
+    views = {
+        label: charts.figure(lines[label], charts.time_axis(), y, 280, hovermode="x unified")
+        for label, y in axes.items()
+    }
+    caption = (
+        f"Of {account.whose}, over the {'year' if window == year else f'{window:,} bars'} up to each date."
+    )
     if earns_interest:
         caption += " Unlike in the tables, interest on cash is not subtracted."
     return [Chart("Rolling Sharpe and risk", caption, views)]

@@ -1,35 +1,20 @@
-// Draws FIGURES, which has one entry for each tab's button, in the page's order.
-const CONFIG = {
-  displaylogo: false,
-  modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", "toImage"]],
-};
-const TOUCH = matchMedia("(pointer: coarse)").matches;
+// Draws FIGURES, which has one entry for each tab's button, in the page's order. Their arrays are in ARRAYS.
+const unpacked = new Map();
+
+function decode({ dtype, bdata }) {
+  const text = atob(bdata);
+  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  return dtype === "time" ? Array.from(new Float64Array(bytes.buffer), timeText) : new Float32Array(bytes.buffer);
+}
 
 function unpack(value) {
   if (value === null || typeof value !== "object") return value;
   if (Array.isArray(value)) return value.map(unpack);
-  if (value.bdata === undefined) {
+  if (value.packed === undefined) {
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unpack(item)]));
   }
-  const text = atob(value.bdata);
-  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
-  if (value.dtype === "f4") return new Float32Array(bytes.buffer);
-  // As text, because plotly would move milliseconds into the reader's time zone.
-  return Array.from(new Float64Array(bytes.buffer), (time) => new Date(time).toISOString().replace("T", " ").slice(0, -1));
-}
-
-// Candles fill the height, whatever dates are in view.
-function followCandles(chart) {
-  const candles = chart.data.find((trace) => trace.type === "candlestick");
-  if (!candles) return;
-  chart.on("plotly_relayout", (change) => {
-    if (!Object.keys(change).some((key) => key.startsWith("xaxis"))) return;
-    const [from, to] = chart.layout.xaxis.range;
-    const shown = (_, index) => candles.x[index] >= from && candles.x[index] <= to;
-    const low = Math.min(...candles.low.filter(shown)), high = Math.max(...candles.high.filter(shown));
-    const room = (high - low) * 0.08;
-    if (room > 0) Plotly.relayout(chart, { "yaxis.range": [low - room, high + room] });
-  });
+  if (!unpacked.has(value.packed)) unpacked.set(value.packed, decode(ARRAYS[value.packed]));
+  return unpacked.get(value.packed);
 }
 
 // A legend that wraps makes the chart taller, not its picture smaller.
@@ -42,48 +27,56 @@ async function fit(chart) {
 }
 
 async function show(button) {
-  const tabs = button.parentElement;
-  for (const other of tabs.children) other.setAttribute("aria-pressed", other === button);
-  const chart = tabs.nextElementSibling;
-  const { data, layout, frames } = unpack(button.figure);
+  for (const other of button.parentElement.children) other.setAttribute("aria-pressed", other === button);
+  const chart = button.closest("article").querySelector(".chart");
+  // plotly's own play button and slider are for notebooks: the page has controls of its own.
+  const { data, layout: { updatemenus, sliders, ...layout }, frames } = unpack(button.figure);
   chart.dataset.height = layout.height;
   layout.width = chart.clientWidth;
   if (TOUCH) layout.dragmode = false; // or a finger could not scroll past the chart
+  clearInterval(chart.playing);
+  chart.playing = null;
   Plotly.purge(chart);
-  await Plotly.newPlot(chart, { data, layout, frames, config: CONFIG });
-  followCandles(chart);
+  prepareOverTime(chart, { data, layout });
+  const config = { displayModeBar: false, showTips: false, doubleClick: chart.span ? false : "reset" };
+  await Plotly.newPlot(chart, { data, layout, config });
+  addControls(chart, frames, sliders?.[0].currentvalue.prefix);
+  if (chart.span) linkOverTime(chart);
   await fit(chart);
 }
 
 async function start() {
-  document.querySelectorAll("h2").forEach((heading, index) => {
+  document.querySelectorAll("section > h2").forEach((heading, index) => {
     heading.id = `section-${index + 1}`;
-    const link = Object.assign(document.createElement("a"), { href: `#${heading.id}`, textContent: heading.textContent });
-    document.querySelector("nav").append(link);
+    document.querySelector("nav")?.append(element("a", { href: `#${heading.id}`, textContent: heading.textContent }));
   });
+  startTables();
   document.querySelectorAll(".tabs button").forEach((button, index) => {
     button.figure = FIGURES[index];
     button.onclick = () => show(button);
   });
   const firsts = document.querySelectorAll(".tabs button:first-child");
   for (const button of firsts) {
-    const chart = Object.assign(document.createElement("div"), { className: "chart" });
+    const tabs = button.parentElement, bar = element("div", { className: "bar" });
+    const chart = element("div", { className: "chart", tools: element("div", { className: "tools" }) });
     chart.style.minHeight = `${button.figure.layout.height}px`;
-    button.parentElement.after(chart);
+    tabs.replaceWith(bar, chart);
+    bar.append(tabs, chart.tools, element("div", { className: "tools corner" }));
   }
   for (const button of firsts) {
     await show(button);
-    await new Promise((resume) => setTimeout(resume)); // let the browser paint
+    await painted();
   }
   document.body.dataset.drawn = "all";
 }
 
-// plotly reports a paused animation as a promise that was rejected for no reason.
-addEventListener("unhandledrejection", (event) => event.reason === undefined && event.preventDefault());
 let resizing;
 addEventListener("resize", () => {
   clearTimeout(resizing);
-  resizing = setTimeout(() => document.querySelectorAll(".chart.js-plotly-plot").forEach(fit), 150);
+  resizing = setTimeout(() => {
+    fitTables();
+    document.querySelectorAll(".chart.js-plotly-plot").forEach(fit);
+  }, 150);
 });
 addEventListener("beforeprint", () => {
   const width = document.body.clientWidth, style = document.documentElement.style;

@@ -27,9 +27,7 @@ def _reward_and_weight(saved: Saved) -> Chart:
     ]
     x = charts.axis("Mean reward a decision", "", ".3f", zeroline=False)
     y = charts.axis("Final weight", charts.PERCENT, ".1%", rangemode="tozero")
-    caption = (
-        "A bot is rewarded for calling the next move's direction. Exp4 should favour those on the right."
-    )
+    caption = "A bot is rewarded for calling the next move's direction. The best stand on the right."
     return Chart(
         "Reward against weight", caption, {"": charts.figure(traces, x, y, 360, showlegend=True)}, False
     )

@@ -5,20 +5,16 @@ from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.equity import HOLDING, curve, log_figure
 from tradebandit.report.html.page import Chart
 
-DETAIL = 6000
-"""Points in a main line: every day of twenty years."""
-
 
 def equity(saved: Saved) -> Chart:
     times, curves = saved.account.times, saved.curves
-    own = curve(HOLDING, times, saved.account.holding, palette.HOLDING, 1.5, most=DETAIL, legendrank=3)
+    own = curve(HOLDING, times, saved.account.holding, palette.HOLDING, 1.5, legendrank=3)
     own += curve(
         saved.chosen,
         times,
         saved.account.equity,
         palette.AGENT,
         0.9 if saved.many else 2,
-        most=DETAIL,
         legendrank=2,
     )
     caption = "After costs. Drag to zoom, and click a name to hide its line."
@@ -38,7 +34,9 @@ def equity(saved: Saved) -> Chart:
     bots: list[charts.Trace] = [
         trace | {"opacity": 0.85}
         for bot, colour in saved.colours.items()
-        for trace in curve(bot, times, curves[f"bot_{bot}"].to_numpy(), colour, 1, most=800)
+        for trace in curve(
+            bot, times, curves[f"bot_{bot}"].to_numpy(), colour, 1, most=charts.detail(times, 800)
+        )
     ]
     if len(saved.colours) < len(saved.summary["bots"]):
         caption += (

@@ -24,5 +24,7 @@ class Saved:
         self.curves = run.table("curves.parquet")
         equity, holding = run.table("equity.csv")["equity"], self.curves["buy_and_hold"]
         times = self.curves["date"].to_numpy()
-        self.account = Account(self.chosen, times, equity.to_numpy(float), holding.to_numpy(float))
+        self.account = Account(
+            self.chosen, times, equity.to_numpy(float), holding.to_numpy(float), runs=self.agent["runs"]
+        )
         self.colours = weights.colours(self.rounds)

@@ -6,9 +6,10 @@ from typing import Any
 from tradebandit.report.figures import count
 from tradebandit.report.html.page import Page, Row, Section, Table, Tile, facts
 from tradebandit.report.html.simulate import beliefs, maps, roads, series
-from tradebandit.report.html.simulate.saved import Saved, label
+from tradebandit.report.html.simulate.saved import Saved
 from tradebandit.report.metrics import amount, between
 from tradebandit.report.sentences import ranking
+from tradebandit.report.simulations import headline, label
 from tradebandit.runs import SavedRun
 
 MOST_TILES = 5
@@ -52,7 +53,7 @@ def _comparison(saved: Saved) -> Table:
     every = [figures for case in cases.values() for figures in case["policies"].values()]
     columns = {
         figure: partial(amount, largest=max(sizes))
-        for figure in [*saved.summary["headline"], "oracle_reward"]
+        for figure in [*headline(saved.summary), "oracle_reward"]
         if (sizes := [abs(one[figure]) for one in every if one.get(figure) is not None])
     }
     ranged = list(columns)[:2] if any(case["seeds"] > 1 for case in cases.values()) else []

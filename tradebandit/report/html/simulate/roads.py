@@ -6,6 +6,7 @@ import pandas as pd
 from tradebandit.report.html import charts, palette
 from tradebandit.report.html.page import Chart, Figure, side_by_side
 from tradebandit.report.html.simulate.saved import Saved
+from tradebandit.report.simulations import final_span
 
 CLASSES = {
     "under 0.1": (0, "#b9cfe3", 2),
@@ -23,9 +24,8 @@ def blocks(saved: Saved) -> list[Chart]:
     if not roads or not tabs:
         return []
     maps = {tab: _map(roads[links["case"].iloc[0]].merge(links, on="link")) for tab, links in tabs.items()}
-    caption = (
-        "A link's delay as a multiple of its free-flow time, in the last 30 rounds. Traffic keeps right."
-    )
+    span = final_span(saved.summary["rounds"])
+    caption = f"A link's delay as a multiple of its free-flow time, over {span}. Traffic keeps right."
     if not saved.summary["facts"].get("true_map"):
         caption += " The network has no coordinates, so this layout is made up."
     best, *others = sorted(maps, key=lambda tab: tabs[tab]["final_congestion"].mean())

@@ -10,10 +10,6 @@ from tradebandit.runs import SavedRun
 MOST_TABS = 30
 
 
-def label(figure: str) -> str:
-    return figure.replace("_", " ").capitalize()
-
-
 class Saved:
     def __init__(self, run: SavedRun) -> None:
         self.run, self.summary = run, run.result

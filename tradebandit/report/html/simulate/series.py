@@ -5,8 +5,9 @@ import pandas as pd
 
 from tradebandit.report.html import charts
 from tradebandit.report.html.page import Chart, Figure, side_by_side
-from tradebandit.report.html.simulate.saved import Saved, label
+from tradebandit.report.html.simulate.saved import Saved
 from tradebandit.report.sentences import ranking
+from tradebandit.report.simulations import label
 
 UNITS = {
     "regret": ("Regret, summed", "The reward given up so far, against the best choice. Flat means learnt."),
@@ -27,9 +28,10 @@ def over_time(saved: Saved) -> list[Chart]:
         unit, caption = UNITS.get(measure, (label(measure), ""))
         cases = table[table["measure"] == measure].groupby("case", sort=False)
         views = {case: _figure(saved, rows, unit, measure in NOISY) for case, rows in cases}
+        stretches = min(STRETCHES, saved.summary["rounds"])
         caption += " Lines are means over seeds, and "
         caption += (
-            f"over each of {STRETCHES} stretches." if measure in NOISY else "bands hold the middle 90%."
+            f"over each of {stretches} stretches." if measure in NOISY else "bands hold the middle 90%."
         )
         made.append(Chart(f"{label(measure)} over time", caption, views))
     return made if len(saved.policies) > 6 and len(made) == 2 else side_by_side(made)
