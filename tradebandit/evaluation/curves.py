@@ -50,7 +50,9 @@ def period_ends(times: np.ndarray, unit: str) -> Ints:
     else:  # far fewer periods than bars, and turning a time into its month is slow
         first, last = times[[0, -1]].astype(f"M8[{unit}]")
         lasts = (
-            np.searchsorted(times, np.arange(first, last + np.timedelta64(1, unit)).astype(times.dtype)[1:])
+            np.searchsorted(
+                times, np.arange(first, last + np.ones(1, f"m8[{unit}]")[0]).astype(times.dtype)[1:]
+            )
             - 1
         )
     ends = np.concatenate([[0], lasts, [len(times) - 1]])

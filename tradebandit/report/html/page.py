@@ -27,6 +27,8 @@ class Row:
     """`strong` or `faint`."""
     shades: Sequence[str] = ()
     """A background for each cell."""
+    key: str = ""
+    """What the dashboard knows the row by, to hang a button on it."""
 
 
 @dataclass

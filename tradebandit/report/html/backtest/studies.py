@@ -57,7 +57,8 @@ def draw(bots: Windows, close: pd.Series, times: np.ndarray, kept: Ints) -> tupl
         panels.append(Panel([line(f"RSI {given['window']}", rsi, palette.FAINT, showlegend=False)], axis))
     if given := bots.get("macd-bb"):
         lower, upper = indicators.bollinger(close, given["window"], given["deviations"])
-        name, quiet = f"Bollinger {given['window']}", {"width": 0, "hoverinfo": "skip"}
+        name = f"Bollinger {given['window']}"
+        quiet: Trace = {"width": 0, "hoverinfo": "skip"}
         over += [
             line(name, lower, palette.OTHER, showlegend=False, **quiet),
             line(
