@@ -1,9 +1,11 @@
 """The page of a sweep."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from tradebandit.report import cells as naming
 from tradebandit.report.figures import count, number, percent, share
 from tradebandit.report.html import palette, prices
 from tradebandit.report.html.page import Page, Row, Section, Table, Tile, facts
@@ -12,6 +14,7 @@ from tradebandit.report.metrics import METRIC_FORMS, between, unsigned
 from tradebandit.runs import SavedRun
 
 MOST_RANKED = 50
+MOST_FAILURES = 20
 
 
 def page(run: SavedRun) -> Page:
@@ -19,8 +22,9 @@ def page(run: SavedRun) -> Page:
     data, pictures = summary["data"], grid.Pictures(summary, cells)
     sections = [
         Section("Skill or luck", luck.blocks(summary)),
-        Section("Settings compared", [*pictures.curves(), *pictures.heat_maps()]),
-        Section("Ranking", [_ranking(summary, cells, pictures.colours)]),
+        Section("Settings compared", [*pictures.heat_maps(), *pictures.curves()]),
+        Section("The best cell", _best(summary, pictures)),
+        Section("Ranking", [_ranking(summary, cells, pictures)]),
         Section("Walk-forward", walk_forward.blocks(run)),
         Section("Assumptions", [prices.table(data), facts("Settings", summary["settings"], wide=True)]),
     ]
@@ -30,17 +34,15 @@ def page(run: SavedRun) -> Page:
         summary["sentence"],
         _tiles(summary),
         sections,
-        prices.notes(data) + [f"Skipped {one['source']}: {one['error']}" for one in summary["failures"]],
+        [*prices.notes(data), *summary.get("notes", ()), *naming.failures(summary, MOST_FAILURES)],
     )
 
 
 def _tiles(summary: dict[str, Any]) -> list[Tile]:
     best, verdict = summary["best"], summary["verdict"]
-    held = summary["buy_and_hold"][best["symbol"]]
+    held, named = summary["buy_and_hold"][best["symbol"]], naming.describe(summary, best)
     tiles = [
-        Tile(
-            "Best cell, in hindsight", percent(best["total_return_p50"]), grid.describe(best), palette.AGENT
-        ),
+        Tile("Best cell, in hindsight", percent(best["total_return_p50"]), named, palette.AGENT),
         Tile("Buy-and-hold", percent(held["total_return"]), best["symbol"], palette.HOLDING),
         Tile(
             "Sharpe ratio of that cell", number(best["sharpe_p50"]), f"buy-and-hold {number(held['sharpe'])}"
@@ -54,26 +56,50 @@ def _tiles(summary: dict[str, Any]) -> list[Tile]:
     return tiles
 
 
-def _ranking(summary: dict[str, Any], cells: pd.DataFrame, colours: dict[str, str]) -> Table:
-    metrics = list(dict.fromkeys([summary["rank_by"], "sharpe", "max_drawdown", "total_return"]))
-    several = len(summary["data"]) > 1
-    before = ["unsupervised_total_return_p50"] * ("unsupervised_total_return_p50" in cells)
-    axes = {axis: name for axis, name in grid.AXES.items() if cells[axis].nunique() > 1}
-    top = cells.head(MOST_RANKED)
-    rows = [
-        Row(
-            [
-                f"{place}. " + f"{cell['symbol']}, " * several + str(cell["agent"]),
-                *(grid.spell(cell[axis]) for axis in axes),
-                *(METRIC_FORMS[metric][1](cell[f"{metric}_p50"]) for metric in metrics),
-                between({end: cell[f"total_return_{end}"] for end in ("p5", "p95")}),
-                share(cell["beat_buy_and_hold"], cell["runs"]),
-                *(percent(cell[key]) for key in before),
-            ],
-            colours[cell["agent"]],
+def _best(summary: dict[str, Any], pictures: grid.Pictures) -> list[Table]:
+    made = []
+    if near := summary.get("neighbours"):
+        caption = (
+            f"{naming.neighbourhood(summary)} A neighbour is one step away in one parameter. A cell that "
+            "stands far above them was probably lucky."
         )
-        for place, cell in enumerate(top.astype(object).where(top.notna(), None).to_dict("records"), 1)
-    ]
+        named = [("best", summary["best"]), *(("neighbour", cell) for cell in near)]
+        made.append(_table("Its neighbours", caption, summary, named, pictures))
+    if command := summary.get("best_command"):
+        caption = "On the same dates, so with the same figures."
+        made.append(Table("Backtest it", caption, (), [Row(["Command", command])]))
+    return made
+
+
+def _ranking(summary: dict[str, Any], cells: pd.DataFrame, pictures: grid.Pictures) -> Table:
+    top = cells.head(MOST_RANKED)
+    named = []
+    for place, cell in enumerate(top.astype(object).where(top.notna(), None).to_dict("records"), 1):
+        symbol = f"{cell['symbol']}, " if len(summary["data"]) > 1 else ""
+        named.append((f"{place}. {symbol}{naming.family(cell)}", cell))
+    caption = (
+        f"The best {len(top)} of {count(len(cells), 'cell')}, ranked by "
+        f"{METRIC_FORMS[summary['rank_by']][0]}. "
+        f"{'Figures are medians over seeds, and ' if pictures.has_ranges else ''}cells.csv has them all."
+    )
+    return _table("Best cells", caption, summary, named, pictures)
+
+
+def _table(
+    title: str,
+    caption: str,
+    summary: dict[str, Any],
+    named: Sequence[tuple[str, Any]],
+    pictures: grid.Pictures,
+) -> Table:
+    metrics = list(dict.fromkeys([summary["rank_by"], "sharpe", "max_drawdown", "trades", "total_return"]))
+    axes, symbols = pictures.axes, {cell["symbol"] for _, cell in named}
+    more: dict[str, Any] = {}
+    if pictures.has_ranges:
+        more["5% to 95%"] = lambda cell: between({end: cell[f"total_return_{end}"] for end in ("p5", "p95")})
+        more["Beat holding"] = lambda cell: share(cell["beat_buy_and_hold"], cell["runs"])
+    if "unsupervised_total_return_p50" in summary["best"]:
+        more["Unsupervised return"] = lambda cell: percent(cell["unsupervised_total_return_p50"])
     held = [
         Row(
             [f"hold {symbol}", *[""] * len(axes), *(METRIC_FORMS[m][1](figures[m]) for m in metrics)],
@@ -81,17 +107,19 @@ def _ranking(summary: dict[str, Any], cells: pd.DataFrame, colours: dict[str, st
             "strong",
         )
         for symbol, figures in summary["buy_and_hold"].items()
-        if symbol in set(top["symbol"])
+        if symbol in symbols
     ]
-    head = [
-        "",
-        *axes.values(),
-        *(METRIC_FORMS[metric][0] for metric in metrics),
-        "5% to 95%",
-        "Beat holding",
+    rows = [
+        Row(
+            [
+                name,
+                *(naming.spell(cell[axis]) for axis in axes),
+                *(METRIC_FORMS[metric][1](cell[f"{metric}_p50"]) for metric in metrics),
+                *(spelt(cell) for spelt in more.values()),
+            ],
+            pictures.colours[naming.family(cell)],
+        )
+        for name, cell in named
     ]
-    caption = (
-        f"The best {len(top)} of {count(len(cells), 'cell')}, ranked by the first figure. Figures are "
-        "medians over seeds, and cells.csv has them all."
-    )
-    return Table("Best cells", caption, head + ["Unsupervised return"] * len(before), held + rows)
+    head = ["", *axes.values(), *(METRIC_FORMS[metric][0] for metric in metrics), *more]
+    return Table(title, caption, head, held + rows)

@@ -12,12 +12,14 @@ def blocks(summary: dict[str, Any]) -> list[Table]:
     if not verdict or verdict["p_value"] is None:
         return []
     caption = "Try enough settings and one will look good. An edge needs a yes to both of the first two."
+    if verdict["edge"] is None:
+        caption = "These tests cannot tell skill from a leak of later prices, and a leak is more likely here."
     made = [Table(f"The tests on {verdict['symbol']}", caption, (), _answers(verdict))]
     if len(verdicts) > 1:
         rows = [
             Row([
                 one["symbol"],
-                {True: "an edge", False: "no edge", None: "too few rounds"}[one["edge"]],
+                _word(one),
                 *(number(one[key], 3) for key in ("p_holding", "p_timing", "deflated_sharpe")),
                 unsigned(one["pbo"]),
             ])
@@ -26,6 +28,12 @@ def blocks(summary: dict[str, Any]) -> list[Table]:
         head = ["Symbol", "Verdict", "p, against holding", "p, of timing", "Deflated Sharpe", "Overfitting"]
         made.append(Table("Each symbol", "The p-values allow for the number of symbols tried.", head, rows))
     return made
+
+
+def _word(verdict: dict[str, Any]) -> str:
+    if verdict["edge"] is None:
+        return "too little to tell" if verdict["p_value"] is None else "a likely leak"
+    return "an edge" if verdict["edge"] else "no edge"
 
 
 def _answers(verdict: dict[str, Any]) -> list[Row]:
@@ -37,9 +45,10 @@ def _answers(verdict: dict[str, Any]) -> list[Row]:
         )
 
     deflated, overfitting = verdict["deflated_sharpe"], verdict["pbo"]
+    risk = " at equal risk" if verdict.get("at_equal_risk") else ""
     answers = {
-        "Did the best cell beat buy-and-hold by more than luck?": test(
-            "p_holding", "earned more than holding"
+        f"Did the best cell beat buy-and-hold{risk} by more than luck?": test(
+            "p_holding", f"earned more than holding{risk}"
         ),
         "Was its timing better than luck?": test("p_timing", "did better than its own average position"),
         "Does its Sharpe ratio survive the search?": "The returns do not vary enough to say."
