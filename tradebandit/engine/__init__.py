@@ -1,7 +1,7 @@
 """One loop over many lanes, and the protocols of the markets and policies that it joins."""
 
 from tradebandit.engine.arrays import Bools, Floats, Ints, PerLane
-from tradebandit.engine.compiled import kernel
+from tradebandit.engine.compiled import folder_kernel, kernel, step
 from tradebandit.engine.lanes import Lanes
 from tradebandit.engine.loop import Watcher, decide, play, settle, start
 from tradebandit.engine.protocols import Choice, Context, Feedback, Game, Market, Policy
@@ -20,8 +20,10 @@ __all__ = [
     "Policy",
     "Watcher",
     "decide",
+    "folder_kernel",
     "kernel",
     "play",
     "settle",
     "start",
+    "step",
 ]

@@ -1,29 +1,62 @@
 """How the few hot steps are compiled.
 
-A kernel may call only kernels in its own file: numba's cache misses an edit to a callee elsewhere.
+numba's cache misses an edit to a callee in another file. So a `kernel` calls only kernels in its own file,
+and a `folder_kernel`, which is cached under a hash of its whole folder, calls any `step` in that folder.
 `fastmath` stays off, because it would make a lane's bits depend on its place in the batch.
 """
 
+import inspect
 import multiprocessing
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
+from zlib import crc32
 
 import numba
-from numba.core import event
+from numba.core import caching, event
+from numba.extending import register_jitable
 
 from tradebandit.console import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile `function` on first use, and keep the result on disk where any folder is writable."""
-    jit: Any = partial(numba.njit, nogil=True, error_model="numpy")
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     try:
-        return jit(cache=True)(function)
+        compiled._cache = _MendingCache(function)
     except RuntimeError:
-        return jit()(function)
+        log.debug("No folder is writable, so %s is compiled on every run.", function.__name__)
+    return compiled
+
+
+def folder_kernel(function: Function) -> Function:
+    """A kernel that is made of steps. Like them, it allocates nothing."""
+    function.__qualname__ += f"_{_folder_hash(Path(inspect.getfile(function)).parent):x}"
+    return kernel(function, _nrt=False)
+
+
+def step(function: Function) -> Function:
+    """Plain Python that a `folder_kernel` may call. It allocates nothing, so it counts no references."""
+    return register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)
+
+
+@cache
+def _folder_hash(folder: Path) -> int:
+    return crc32(b"".join(file.read_bytes() for file in sorted(folder.glob("*.py"))))
+
+
+class _MendingCache(caching.FunctionCache):
+    """Compiles again where a power cut has left a file empty or torn."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:
+            self.flush()
+            return None
 
 
 @cache

@@ -1,0 +1,85 @@
+"""An account's value at each close."""
+
+import numpy as np
+
+from tradebandit.engine import Floats, step
+from tradebandit.ledger.book import INSIDE, RUIN, Record, Rules
+from tradebandit.ledger.broker import accrued, fill
+from tradebandit.ledger.panel import CLOSE, Panel
+
+# The rows of a path. A unit is worth 1 at first, and deposits buy more of them. GROSS is the value of all
+# that is held, shorts included, and PAID_IN the deposit. The last three are of a bot's own account, and the
+# levels are those of its last symbol.
+UNIT, EQUITY, GROSS, PAID_IN, TARGET, STOP_LEVEL, TAKE_LEVEL = range(7)
+
+
+@step
+def mark(
+    panel: Panel, rules: Rules, account: Record, holdings: np.ndarray, path: Floats, start: int, end: int
+) -> int:
+    """Value the account from `start` to `end`, accruing between them. Returns `end`, or the bar of a ruin."""
+    units, equity, gross = path[UNIT, start : end + 1], path[EQUITY, start : end + 1], path[GROSS, start:]
+    for bar in range(len(equity)):
+        equity[bar] = gross[bar] = 0.0
+    borrows = account.cash < 0
+    for symbol in range(len(holdings)):
+        shares = holdings[symbol].shares
+        if shares:
+            borrows |= shares < 0
+            closes = panel.prices[CLOSE, symbol, start:]
+            for bar in range(len(equity)):
+                equity[bar] += shares * closes[bar]
+                gross[bar] += abs(shares * closes[bar])
+    cash, per_unit, shorted = account.cash, account.per_unit, 0.0
+    if borrows or panel.pays_interest:
+        for bar in range(len(equity)):
+            if bar:
+                cash += accrued(panel, rules, cash, shorted, start + bar)
+            shorted = (gross[bar] - equity[bar]) / 2
+            equity[bar] += cash
+            units[bar] = equity[bar] * per_unit
+            if equity[bar] <= 0:
+                end = start + bar
+                break
+    else:
+        for bar in range(len(equity)):
+            equity[bar] += cash
+            units[bar] = equity[bar] * per_unit
+    account.cash, account.shorted, account.equity = cash, shorted, path[EQUITY, end]
+    return end
+
+
+@step
+def close_down(
+    panel: Panel,
+    account: Record,
+    holdings: np.ndarray,
+    path: Floats,
+    fills: np.ndarray,
+    no_costs: Rules,
+    bar: int,
+    last: int,
+    unit: float,
+) -> None:
+    """An account with nothing left loses what it holds, and stays at zero from `bar` on."""
+    for symbol in range(len(holdings)):
+        holding = holdings[symbol]
+        holding.due, holding.target, holding.reason = False, 0.0, RUIN
+        if holding.shares:
+            quote = panel.prices[CLOSE, symbol, bar]
+            fill(
+                no_costs,
+                account,
+                holding,
+                fills,
+                (bar, np.int64(INSIDE), symbol),
+                -holding.shares,
+                quote,
+                1.0,
+            )
+    account.cash = account.equity = account.shorted = 0.0
+    account.due = 0
+    for later in range(bar, last + 1):
+        path[UNIT, later], path[EQUITY, later], path[GROSS, later] = unit, 0.0, 0.0
+        if len(path) > TARGET:
+            path[TARGET, later] = 0.0
