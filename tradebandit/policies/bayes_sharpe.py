@@ -8,10 +8,10 @@ from tradebandit.policies.factor_risk import best_blend, leading_rows
 # Times are in years, and Sharpe ratios yearly.
 REVIEW, MOST_PENDING = 13 / 365.25, 12
 """The weights are worked out anew after this long, or after this many rounds."""
-SHARPE, PATIENCE = 0.5, 5.0
+SHARPE, PATIENCE = 0.75, 5.0
 """The prior Sharpe ratio of any strategy, and the years of evidence that it is worth."""
 TREND_HALF_LIVES = np.array([8 / 12, 1 / 12])
-TRUST, DOUBT = np.array([0.4, 0.15, 0.05]), np.array([0.2, 0.1, 0.05])
+TRUST, DOUBT = np.array([0.4, 0.1, 0.02]), np.array([0.15, 0.075, 0.05])
 """The prior share that lasts of a lead in Sharpe ratio: over the whole record, and in each trend."""
 RISK_HALF_LIVES, CORRELATION_HALF_LIFE = np.array([0.5, 10.0]), 3.0
 ANCHOR = 0.1
@@ -20,9 +20,9 @@ OUTLIER = 3.0
 """In trends and correlations, a return counts for at most this many deviations."""
 FACTORS, OWN_RISK = 24, 0.1
 """Correlations are kept as this many factors, which leave at least this share of an arm's variance."""
-PULL = 0.15
+PULL = 0.3
 """Leaving equal weights is charged as this share of each arm's variance."""
-KEEP, LEAST_CAUTION, MOST_CAUTION = 0.95, 0.5, 1.5
+KEEP, LEAST_CAUTION, MOST_CAUTION = 0.85, 0.5, 1.5
 """Caution falls while the blend's forecast return is below this share of equal weights'."""
 TINY = 1e-18
 
