@@ -11,7 +11,7 @@ REVIEW, MOST_PENDING = 13 / 365.25, 12
 SHARPE, PATIENCE = 0.75, 5.0
 """The prior Sharpe ratio of any strategy, and the years of evidence that it is worth."""
 TREND_HALF_LIVES = np.array([8 / 12, 1 / 12])
-TRUST, DOUBT = np.array([0.4, 0.1, 0.02]), np.array([0.15, 0.075, 0.05])
+TRUST, DOUBT = np.array([0.5, 0.1, 0.02]), np.array([0.15, 0.075, 0.05])
 """The prior share that lasts of a lead in Sharpe ratio: over the whole record, and in each trend."""
 RISK_HALF_LIVES, CORRELATION_HALF_LIFE = np.array([0.5, 10.0]), 3.0
 ANCHOR = 0.1
@@ -20,9 +20,10 @@ OUTLIER = 3.0
 """In trends and correlations, a return counts for at most this many deviations."""
 FACTORS, OWN_RISK = 24, 0.1
 """Correlations are kept as this many factors, which leave at least this share of an arm's variance."""
-PULL = 0.3
+PULL = 0.25
 """Leaving equal weights is charged as this share of each arm's variance."""
-KEEP, LEAST_CAUTION, MOST_CAUTION = 0.85, 0.5, 1.5
+LEAST_CAUTION, CAUTION, MOST_CAUTION = 0.5, 1.5, 4.0
+KEEP = 0.85
 """Caution falls while the blend's forecast return is below this share of equal weights'."""
 TINY = 1e-18
 
@@ -69,10 +70,11 @@ class BayesSharpe(Policy):
         self.precision = np.tile(np.diag(DOUBT**-2), (lanes, 1, 1))
         self.score = np.tile(TRUST / DOUBT**2, (lanes, 1))
         # The last review's findings.
-        self.sharpe, self.caution = np.full(lanes, SHARPE), np.full(lanes, MOST_CAUTION)
+        self.sharpe, self.caution = np.full(lanes, SHARPE), np.full(lanes, CAUTION)
         self.leads, self.distinct_leads = np.zeros((2, lanes, len(TRUST), arms))
         self.mean, self.volatility = np.zeros((2, lanes, arms))
         self.weights = np.full((lanes, arms), 1 / arms)
+        self.promised = np.zeros((lanes, 2))  # fading sums of the blend's forecast mean and variance
 
     def choose(self, context: Context) -> Floats:
         return self.weights.T.copy()
@@ -186,13 +188,16 @@ class BayesSharpe(Policy):
         self.distinct_leads[due] = (leads / own - shared) * worth[:, None, None]
 
     def _blend(self, due: Ints, usual: Floats, factors: Floats, span: Floats, live: Bools) -> None:
-        mean, volatility = self.mean[due], self.volatility[due]
+        mean, volatility, caution = self.mean[due], self.volatility[due], self.caution[due, None]
         equal = live / live.sum(axis=1, keepdims=True)
         own = 1 - (factors**2).sum(axis=1)
-        at_risk = equal * usual
-        equal_variance = ((factors @ at_risk[..., None]) ** 2).sum(axis=1) + _sum(own * at_risk**2)
-        equal_return = np.maximum(self.sharpe[due, None], SHARPE / 2) * _sum(at_risk)
-        aversion = self.caution[due, None] * equal_return / equal_variance
+
+        def variance(at_risk: Floats) -> Floats:
+            return ((factors @ at_risk[..., None]) ** 2).sum(axis=1) + _sum(own * at_risk**2)
+
+        equal_return = np.maximum(self.sharpe[due, None], SHARPE / 2) * _sum(equal * usual)
+        equal_variance = variance(equal * usual)
+        aversion = caution * equal_return / equal_variance
         pull = aversion * (PULL * volatility**2 + 1e-4 * equal_variance)
         self.weights[due] = weights = best_blend(
             np.where(live, mean + pull * equal, -np.inf),
@@ -200,9 +205,15 @@ class BayesSharpe(Policy):
             aversion * own * volatility**2 + pull,
             equal,
         )
-        ahead = _sum((weights - equal) * mean) / equal_return + 1 - KEEP
-        caution = self.caution[due, None] * np.exp(np.clip(ahead, -1, 1) * np.minimum(span, 1))
-        self.caution[due] = np.clip(caution[:, 0], LEAST_CAUTION, MOST_CAUTION)
+
+        # The Sharpe ratio is highest where the aversion is the blend's own mean over its variance. Caution
+        # rises toward that for as long as there is return to spare.
+        promise = np.hstack([_sum(weights * mean), variance(weights * volatility)])
+        self.promised[due] = 0.5 ** (span / RISK_HALF_LIVES[1]) * self.promised[due] + span * promise
+        best = self.promised[due, :1] / self.promised[due, 1:] * equal_variance / equal_return
+        spare = np.clip(_sum((weights - equal) * mean) / equal_return + 1 - KEEP, -1, 1)
+        caution *= np.exp(spare * np.minimum(span, 1))
+        self.caution[due] = np.clip(caution, LEAST_CAUTION, np.clip(best, CAUTION, MOST_CAUTION))[:, 0]
 
 
 def _sum(values: Floats) -> Floats:
