@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from tradebandit.formats import stamp
+from tradebandit.report import terms
 from tradebandit.report.figures import count, number, position, shares, spacing
 from tradebandit.report.html.page import Row, Table, facts, spell
 
@@ -38,13 +39,23 @@ def newest(title: str, caption: str, table: pd.DataFrame, file: str, **forms: Ca
 
 
 def rules(settings: dict[str, Any], money: str, **more: str) -> Table:
+    when = f"every {spacing(settings['spacing'])}" if settings["spacing"] else "every bar"
+    filled = (
+        "at that same close, which is optimistic" if settings.get("fill") == "close" else "on the next bar"
+    )
     values = {
-        "Decisions": f"At the close, every {spacing(settings['spacing'])}; filled on the next bar",
+        "Decisions": f"At the close, {when}; filled {filled}",
         "Starting cash": f"{settings['cash']:,.2f} {money}",
-        "Fee": f"{settings['fee_bps']:g} bps of each fill",
+        "Deposits": terms.deposits(settings),
+        "Shares": "Whole ones" if settings.get("whole_shares") else "Fractions too",
+        "Fee on each fill": terms.fee(settings) or "None",
         "Slippage": f"{settings['slippage_bps']:g} bps",
         "Short selling": f"Allowed, at {settings['borrow_bps']:g} bps a year" if settings["short"] else "No",
-        "Interest on cash": settings["interest"] or "None",
-        "Not modelled": "Taxes, and the effect of an order on the price",
+        "Interest on cash": terms.interest(settings) or "None",
     }
+    if (leverage := settings.get("leverage", 1)) > 1:
+        values["Leverage"] = (
+            f"Up to {leverage:g}, at {settings['margin_bps']:g} bps a year above the interest"
+        )
+    values["Not modelled"] = "Taxes, margin calls, and the effect of an order on the price"
     return facts("Costs and rules", values | more)
