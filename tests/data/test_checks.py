@@ -61,7 +61,7 @@ def test_the_adjusted_close_takes_a_split_out():
         (falling(1.5), "size of a split.*2021-04-01"),
         (falling(1.9), "size of a split.*2021-04-01"),
         (falling(10.5), "size of a split.*2021-04-01"),
-        (BARS.rename(columns={"high": "Hoog"}), "recognised as high.*Hoog"),
+        (BARS.rename(columns={"high": "Hoog"}), "numbers tell.*high = Hoog"),
         (falling(2)[["close"]], "size of a split.*2021-04-01"),
         (scaled(DAY, "close", np.nan), "dropped: 2021-04-01"),
         (scaled(DAY, "open", np.nan), "missing open on 2021-04-01"),

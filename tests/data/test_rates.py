@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from tradebandit.data import read_rates
+from tradebandit.data import load_rates
 from tradebandit.errors import TradebanditError
 
 
@@ -15,18 +15,18 @@ from tradebandit.errors import TradebanditError
     ],
 )
 def test_rates(saved, text):
-    expected = {pd.Timestamp("2021-03-15"): 0.015, pd.Timestamp("2021-03-17"): -0.0025}
-    assert read_rates(saved(text)).to_dict() == expected
+    expected = {pd.Timestamp("2021-03-16"): 0.015, pd.Timestamp("2021-03-18"): -0.0025}
+    assert load_rates(saved(text)).to_dict() == expected
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("Date,A,B\n2021-03-15,1,2\n", "which column"),
-        ("Date,Rate\n2021-03-15,1\n2021-03-15,2\n", "two different rates"),
+        ("Date,A,B\n2021-03-15,1,2\n", "A, B. Name one"),
+        ("Date,Rate\n2021-03-15,1\n2021-03-15,2\n", "two different values"),
         ("Date,Close\n2021-03-15,3950\n", "no yearly rate"),
     ],
 )
 def test_bad_rates(saved, text, cause):
     with pytest.raises(TradebanditError, match=cause):
-        read_rates(saved(text))
+        load_rates(saved(text))

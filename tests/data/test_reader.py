@@ -52,6 +52,8 @@ def edited(line, change):
         edited(0, lambda _: "My prices"),
         BARS.reset_index().to_csv(),
         BARS.reset_index().to_csv(header=False),
+        BARS[["close", "high", "low", "open", "volume"]].to_csv(header=False),
+        BARS[["volume", "open", "low", "high", "close"]].to_csv(header=False),
         BARS.sample(frac=1, random_state=0).to_csv(),
         BARS.assign(note="a; b").to_csv(),
         BARS.to_csv(sep="\t", float_format="%.3f"),
@@ -218,8 +220,8 @@ def test_an_ambiguous_file_names_the_flag_that_settles_it(saved, text, flag, opt
         (np.random.default_rng(0).bytes(5000), "not text|no table"),
         ("Date,Rain,Wind\n2021-01-04,3,4\n", "closing prices"),
         ("Tarih,Şimdi,Açılış,Yüksek,Düşük\n2021-01-04,3,3,4,2\n", "closing prices"),
-        (BARS[["close", "high", "low", "open"]].to_csv(header=False), "no header"),
-        (BARS[["open", "low", "high", "close"]].to_csv(header=False), "no header"),
+        (BARS[["close", "high", "low", "open"]][:5].to_csv(header=False), "no header.*--columns"),
+        (BARS[["open", "close"]].to_csv(header=False), "no header.*--columns"),
         (edited(9, lambda row: row.replace("2021-03", "2021-13")), "2021-13-11' in row 10"),
         (edited(9, lambda row: row.replace(".", "..", 1)), r"row 10 \(open\) is not a number"),
         (edited(9, lambda row: row.replace(".", ",", 1)), "row 10 has more fields"),
@@ -248,7 +250,7 @@ def test_a_file_that_is_not_what_its_name_says(saved, name):
 def test_a_missing_file_is_not_taken_for_a_symbol(tmp_path):
     with pytest.raises(TradebanditError, match=r"no file nvda\.csv"):
         load("nvda.csv")
-    with pytest.raises(TradebanditError, match="Cannot read"):
+    with pytest.raises(TradebanditError, match=r"folder .* holds no"):
         load(tmp_path)
 
 

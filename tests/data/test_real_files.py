@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
-from tradebandit.data import ReadOptions, load, read_rates
+from tradebandit.data import ReadOptions, load, load_rates
 from tradebandit.errors import TradebanditError
 
 ISO, US = "%Y-%m-%d", "%m/%d/%Y"
@@ -50,6 +50,8 @@ def expected_bar(path, header, row, form, columns, intraday):
     values = [number(row[int(column)]) for column in columns]
     if "adj close" in header:
         values[:4] = [value * number(row[header.index("adj close")]) / values[3] for value in values[:4]]
+    if "unadjusted_splits" in path.name:
+        values[4] *= 2 ** ((when < pd.Timestamp("2000-06-21")) + (when < pd.Timestamp("2005-02-28")))
     return pd.Timestamp(when if intraday else when.date()), values
 
 
@@ -84,4 +86,4 @@ def test_unadjusted_splits(real_data, saved):
 
 def test_rates(real_data):
     path = real_data / "rates" / "TB3MS.csv"
-    assert (100 * read_rates(path)).tolist() == pytest.approx(pd.read_csv(path).iloc[:, 1].tolist())
+    assert (100 * load_rates(path)).tolist() == pytest.approx(pd.read_csv(path).iloc[:, 1].tolist())

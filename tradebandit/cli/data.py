@@ -33,14 +33,13 @@ def fetch(symbols: tuple[str, ...], force: bool, offline: bool, as_json: bool, *
     from tradebandit.data import load_many
 
     fetched, errors = [], {}
-    results = load_many(symbols, ReadOptions(**reading), offline=offline, force=force)
-    for symbol, result in zip(symbols, results, strict=True):
+    for result in load_many(symbols, ReadOptions(**reading), offline=offline, force=force):
         if isinstance(result, TradebanditError):
-            errors[symbol] = str(result)
+            errors[result.name] = str(result)
             continue
         fetched.append(_describe(result))
         if result.stale:
-            errors[symbol] = result.stale
+            errors[result.name] = result.stale
         for note in result.notes:
             if note != result.stale:
                 log.warning("%s: %s", result.name, note)
@@ -92,6 +91,7 @@ def show(source: str, as_csv: bool, offline: bool, as_json: bool, **reading: Any
         return
     click.echo(_line(about))
     about["columns"] = ", ".join(f"{role} = {name}" for role, name in about.get("columns", {}).items())
+    about["extra"] = ", ".join(prices.extra.columns)
     about |= {mark: repr(about[mark]) for mark in ("separator", "decimal") if about.get(mark)}
     for key in (*prices.reading, "bars_per_year", "currency", "exchange", "timezone"):
         if value := about[key]:

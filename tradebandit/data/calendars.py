@@ -5,9 +5,12 @@ and a day is finished only once it is over. Days are naive midnights; moments ca
 """
 
 from datetime import time
+from difflib import get_close_matches
 from functools import cache
 
 import pandas as pd
+
+from tradebandit.errors import TradebanditError
 
 ALWAYS_OPEN = "24/7"
 DAY = pd.Timedelta(days=1)
@@ -34,6 +37,35 @@ def exchange_of(yahoo_code: str, instrument: str) -> str | None:
     return next((name for name, codes in _YAHOO_CODES.items() if yahoo_code in codes.split()), None)
 
 
+def named(name: str) -> tuple[str, str]:
+    """The calendar that a user names, as XNYS or NYSE, and its zone."""
+    if name == ALWAYS_OPEN:
+        return name, "UTC"
+    import exchange_calendars
+
+    if name.upper() not in (known := exchange_calendars.get_calendar_names()):
+        raise TradebanditError(
+            f"--exchange {name} is no calendar. Give a market's code, such as XNYS, XLON or XTKS, or 24/7."
+            + "".join(f" Did you mean {near}?" for near in get_close_matches(name.upper(), known, n=1))
+        )
+    return (name := exchange_calendars.resolve_alias(name.upper())), _zone(name)
+
+
+@cache
+def _zone(exchange: str) -> str:
+    import exchange_calendars
+
+    return str(exchange_calendars.get_calendar(exchange, start="2024-01-01", end="2024-01-31").tz)
+
+
+def closing_time(exchange: str | None, timezone: str | None, day: pd.Timestamp) -> pd.Timestamp:
+    """The moment at which trading ends on `day`."""
+    close = (_closes(exchange, day.year) or {}).get(day)
+    if close is None:
+        close = (day + DAY).tz_localize(timezone or "UTC", ambiguous=False, nonexistent="shift_forward")
+    return close.tz_convert("UTC")
+
+
 def next_trading_day(exchange: str | None, day: pd.Timestamp) -> pd.Timestamp:
     """The first trading day on or after `day`."""
     day = day.normalize()
@@ -42,12 +74,16 @@ def next_trading_day(exchange: str | None, day: pd.Timestamp) -> pd.Timestamp:
     return day
 
 
+def last_trading_day(exchange: str | None, day: pd.Timestamp) -> pd.Timestamp:
+    """The last trading day on or before `day`."""
+    while not _trades_on(exchange, day):
+        day -= DAY
+    return day
+
+
 def accepted_at(exchange: str | None, timezone: str | None, day: pd.Timestamp) -> pd.Timestamp:
     """The moment from which the bar of `day` counts as finished."""
-    close = (_closes(exchange, day.year) or {}).get(day)
-    if close is None:
-        close = (day + DAY).tz_localize(timezone or "UTC", ambiguous=False, nonexistent="shift_forward")
-    return (close + SETTLING).tz_convert("UTC")
+    return closing_time(exchange, timezone, day) + SETTLING
 
 
 def last_finished_day(exchange: str | None, timezone: str | None, moment: pd.Timestamp) -> pd.Timestamp:

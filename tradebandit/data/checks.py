@@ -1,15 +1,17 @@
 """The one check of the bars, whatever their source."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from tradebandit.data import splits
 from tradebandit.data.options import ReadOptions
 from tradebandit.formats import stamp
 
-PRICES = ["open", "high", "low", "close"]
 SPLIT_TOLERANCE = 0.03
 LEAST_SPLIT = 1.8
 """A larger move in one bar is always reported."""
@@ -18,6 +20,9 @@ LARGEST_SPLIT = 20
 LONG_GAP = pd.Timedelta(days=11)
 LISTED = 1000
 """Faults of one kind past this many add nothing."""
+SHOWN = 30
+FEW = 0.01
+"""Up to this share of the rows may be impossible, and are left out. More make the whole source doubtful."""
 
 
 @dataclass(frozen=True)
@@ -25,32 +30,61 @@ class Fault:
     time: pd.Timestamp
     cause: str
     may_be_real: bool
-
-    def describe(self) -> str:
-        if self.may_be_real:
-            cure = f"Use adjusted prices or, if the move was real, pass --accept-jumps {self.time.date()}."
-        else:
-            cure = "Mend that row, or leave it out with --end or --ignore-before."
-        return f"{self.cause}. {cure}"
+    split: Fraction | None = None
+    """The split that would explain it."""
 
 
-def faults(bars: pd.DataFrame, options: ReadOptions) -> list[Fault]:
-    """What forbids trading on these sorted, adjusted bars, earliest first."""
-    rows, (before, open_, high, low, close, after) = _unusual(bars)
-    times = bars.index[rows]
+def refusal(found: list[Fault]) -> str:
+    """The first few faults in full, the dates of the others, and the flags that cure them all."""
+    lines = [f"on {stamp(fault.time)} {fault.cause}." for fault in found[:3]]
+    if found[3:]:
+        lines.append(f"There are more on {listed([fault.time for fault in found[3:]], SHOWN)}.")
+    shown = found[: 3 + SHOWN]
+    cures = []
+    ratios = [f"{one.time.date()}:{str(one.split).replace('/', ':')}" for one in shown if one.split]
+    if ratios:
+        cures.append(f"Pass --split {','.join(ratios)} to adjust for that.")
+    if days := dict.fromkeys(str(fault.time.date()) for fault in shown if fault.may_be_real):
+        cures.append(f"If the move was real, pass --accept-jumps {','.join(days)}.")
+    if not all(fault.split for fault in found):
+        cures.append("Mend what is wrong, or leave it out with --end or --ignore-before.")
+    return ("\n" if found[1:] else " ").join([*lines, " ".join(cures)])
+
+
+@np.errstate(all="ignore")
+def sift(dates: np.ndarray, bars: np.ndarray, options: ReadOptions) -> tuple[np.ndarray | slice, list[Fault]]:
+    """The rows to keep, of sorted, adjusted bars (a row for each of `COLUMNS`), and the faults among them.
+
+    A few impossible rows are left out. The newest never is: its source may still mend it.
+    """
+    found = _faults(dates, bars, options)
+    impossible = [row for row, fault in found.items() if not fault.may_be_real and row < len(dates) - 1]
+    # A close below zero may be a real one, as oil's was, and of two rows for one time either may be right.
+    stray = [row for row in impossible if bars[3, row] >= 0 and dates[row] != dates[row - 1]]
+    if not 0 < len(stray) <= min(FEW * len(dates), LISTED - 1):
+        return slice(None), list(found.values())
+    kept = np.delete(np.arange(len(dates)), stray)
+    return kept, list(_faults(dates[kept], bars[:, kept], options).values())
+
+
+def _faults(dates: np.ndarray, bars: np.ndarray, options: ReadOptions) -> dict[int, Fault]:
+    rows, (before, open_, high, low, close, after) = _unusual(dates, bars)
+    if not len(rows):
+        return {}
+    times = dates[rows]
     least, most = np.min([open_, high, low, close], axis=0), np.max([open_, high, low, close], axis=0)
     overnight = _move(before, open_)
     there_and_back = (_move(before, close) > 5) & (_move(before, after) < 1.6)
     # Without an open of its own, a bar cannot tell a split from a crash.
-    own_open = (bars["open"].to_numpy() != bars["close"].to_numpy()).any()
-    repeated = (times == bars.index[rows - 1]) & (rows > 0)
-    inverted = high < low * (1 if (high < low).sum() > len(bars) / 2 else 0.98)
+    own_open = (bars[0] != bars[3]).any()
+    repeated = (times == dates[rows - 1]) & (rows > 0)
+    inverted = high < low * (1 if (high < low).sum() > len(dates) / 2 else 0.98)
     outside = _outside(open_, high, low, close, 1.25)
     prices = "open {o:.6g}, high {h:.6g}, low {l:.6g}, close {c:.6g}"
     jump = "the price goes from {p:.6g} to {o:.6g}, which looks like "
     kinds = [
-        (least <= 0, f"a price is at or below zero once adjusted ({prices})", False),
         (repeated, "there are two different rows for the same time", False),
+        (~((least > 0) & (most < np.inf)), f"a price is at or below zero once adjusted ({prices})", False),
         (inverted, "the high ({h:.6g}) is below the low ({l:.6g})", False),
         (outside, f"one price is far outside the bar's range, as if in the wrong unit ({prices})", False),
         (most > LARGEST_SPLIT * least, f"one price looks to be in the wrong unit ({prices})", True),
@@ -58,28 +92,29 @@ def faults(bars: pd.DataFrame, options: ReadOptions) -> list[Fault]:
         (overnight > LARGEST_SPLIT, jump + "a bar in the wrong unit, or a very large split", True),
         (_like_split(overnight) & own_open, jump + "an unadjusted split", True),
     ]
-    accepted = _accepted(times, options)
+    doubted = ~_accepted(times, options) & (before > 0)
     found: dict[int, Fault] = {}
     for faulty, cause, may_be_real in kinds:
-        for at in np.flatnonzero(faulty & ~accepted if may_be_real else faulty)[:LISTED]:
+        for at in np.flatnonzero(faulty & doubted if may_be_real else faulty)[:LISTED]:
             text = cause.format(o=open_[at], h=high[at], l=low[at], c=close[at], p=before[at])
-            found.setdefault(at, Fault(times[at], text, may_be_real))
-    return [found[at] for at in sorted(found)]
+            split = splits.nearest(before[at] / open_[at]) if cause.startswith(jump) else None
+            found.setdefault(int(rows[at]), Fault(pd.Timestamp(times[at]), text, may_be_real, split))
+    return dict(sorted(found.items()))
 
 
 def warnings(bars: pd.DataFrame, options: ReadOptions, closes_only: bool) -> Iterator[str]:
     """What is odd about bars that have no fault."""
     yield from odd_moves(bars, options)
     steps = len(bars) - 1
-    repeats = np.count_nonzero(bars["open"].to_numpy()[1:] == bars["close"].to_numpy()[:-1])
+    repeats = np.count_nonzero(bars.to_numpy()[1:, 0] == bars.to_numpy()[:-1, 3])
     if not closes_only and steps >= 10 and (share := repeats / steps) > 0.2:
         yield f"{share:.0%} of the opens repeat the last close, so fills there are at that close."
 
 
 def odd_moves(bars: pd.DataFrame, options: ReadOptions, usual_step: float | None = None) -> Iterator[str]:
     """The warnings about single bars. `usual_step`, in nanoseconds, is by default that of these."""
-    rows, (before, open_, high, low, close, _) = _unusual(bars)
-    times = bars.index[rows]
+    rows, (before, open_, high, low, close, _) = _unusual(dates := bars.index.to_numpy(), bars.to_numpy().T)
+    times = dates[rows]
     move = _move(before, np.where(open_ == before, close, open_))
     # A split may fall inside a long bar, or on a day that also moves.
     large = np.maximum(move, _move(before, close)) >= LEAST_SPLIT
@@ -96,15 +131,15 @@ def odd_moves(bars: pd.DataFrame, options: ReadOptions, usual_step: float | None
             yield f"There is a gap of up to {longest} days without bars after {listed(gaps)}."
 
 
-def listed(times: pd.Index) -> str:
-    more = f" and {len(times) - 3:,} more" if len(times) > 3 else ""
-    return ", ".join(map(stamp, times[:3])) + more
+def listed(times: Sequence[Any] | np.ndarray | pd.Index, most: int = 3) -> str:
+    more = f" and {len(times) - most:,} more" if len(times) > most else ""
+    return ", ".join(stamp(pd.Timestamp(time)) for time in times[:most]) + more
 
 
-def _unusual(bars: pd.DataFrame) -> tuple[np.ndarray, list[np.ndarray]]:
+def _unusual(times: np.ndarray, bars: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
     """The few rows worth a closer look, and their last close, four prices and next close."""
-    open_, high, low, close = (bars[name].to_numpy() for name in PRICES)
-    times, reach = bars.index.asi8, 1.4 * low
+    open_, high, low, close = bars[:4]
+    reach = 1.4 * low
     usual = (low <= open_) & (open_ <= high) & (low <= close) & (close <= high) & (high < reach)
     usual[1:] &= usual[:-1] & (high[1:] < reach[:-1]) & (high[:-1] < reach[1:]) & (times[1:] > times[:-1])
     rows = np.flatnonzero(~usual)
@@ -112,8 +147,8 @@ def _unusual(bars: pd.DataFrame) -> tuple[np.ndarray, list[np.ndarray]]:
     return rows, [before, open_[rows], high[rows], low[rows], close[rows], close.take(rows + 1, mode="clip")]
 
 
-def _accepted(times: pd.DatetimeIndex, options: ReadOptions) -> np.ndarray:
-    return np.isin(times.to_numpy().astype("M8[D]"), np.array(options.accept_jumps, "M8[D]"))
+def _accepted(times: np.ndarray, options: ReadOptions) -> np.ndarray:
+    return np.isin(times.astype("M8[D]"), np.array(options.accept_jumps, "M8[D]"))
 
 
 def _outside(

@@ -1,6 +1,6 @@
 """The one form in which prices reach the rest of the product."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Any, Literal
 
@@ -40,6 +40,26 @@ class Prices:
     """How the source was read: its columns, date order, bar size and adjustment."""
     quotes: pd.DataFrame | None = None
     """Yahoo's `close`, `dividend` and `split` on the bars' dates. Other sources have none."""
+    extra: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The source's other number columns, as they were given: float64, on the index of `bars`."""
+    quoted_scale: np.ndarray | None = None
+    """For each bar, the price really quoted that day over the adjusted price, where the source tells."""
+    ticker: str | None = None
+    """Which of its source's tickers this is. With `source`, it loads these prices again."""
+    written: pd.Timestamp | None = None
+    """When a file was last written, in UTC."""
+
+    def __post_init__(self) -> None:
+        if len(self.extra) != len(self.bars):
+            object.__setattr__(self, "extra", self.extra.reindex(self.bars.index))
+
+    def until(self, moment: pd.Timestamp) -> "Prices":
+        """The bars up to `moment`, with all that goes with them."""
+        count = int(self.bars.index.searchsorted(moment, "right"))
+        if count == len(self.bars):
+            return self
+        scale = None if self.quoted_scale is None else self.quoted_scale[:count]
+        return replace(self, bars=self.bars.iloc[:count], extra=self.extra.iloc[:count], quoted_scale=scale)
 
     @property
     def knows_zone(self) -> bool:
@@ -75,10 +95,10 @@ class Prices:
 
 
 def fingerprint(prices: Prices) -> str:
-    """A hash of the bars: equal for the same bars, wherever they came from."""
+    """A hash of the bars and their extra columns: equal for the same bars, wherever they came from."""
     digest = sha256(np.ascontiguousarray(prices.bars.index.to_numpy().view("i8")).data)
-    for name in COLUMNS:
-        values = prices.bars[name].to_numpy()
+    digest.update(" ".join(prices.extra.columns).encode())
+    for values in (*prices.bars.to_numpy().T, *prices.extra.to_numpy(float).T):
         # A missing value has many bit patterns.
         digest.update(np.where(np.isnan(values), -1.0, values).data)
     return digest.hexdigest()[:32]

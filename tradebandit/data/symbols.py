@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from tradebandit.data import cache, calendars, checks, clock, yahoo
-from tradebandit.data.bars import adjust, to_prices
+from tradebandit.data import adjustment, cache, calendars, checks, clock, yahoo
+from tradebandit.data.bars import restated, to_prices
 from tradebandit.data.options import ReadOptions
 from tradebandit.data.prices import Prices
 from tradebandit.data.yahoo import History, RateLimited, Unavailable
@@ -16,6 +16,7 @@ from tradebandit.formats import stamp
 
 PATIENCE = pd.Timedelta(days=5)
 """How long a null day holds later ones back, before it is taken for a day without trading."""
+FORCE = "If Yahoo is right, run data fetch --force"
 
 
 @dataclass
@@ -26,32 +27,17 @@ class Fetcher:
     offline: bool
     end: pd.Timestamp | None
     force: bool
+    traded: bool = True
+    """False for rates and indicators, which may jump, and be zero or negative."""
     limited: RateLimited | None = None
 
     def load(self, symbol: str) -> Prices:
-        entry, failure = cache.read(symbol), None
-        if entry is None or self.force or not self._is_fresh(entry):
-            try:
-                entry = self._refresh(symbol, None if self.force else entry)
-            except Unavailable as error:
-                if entry is None or self.force:
-                    raise TradebanditError(
-                        f"Cannot get {symbol}: {error}.\n"
-                        "Give a file of prices instead, or try sample:nasdaq or sample:sp500."
-                    ) from error
-                failure = str(error)
+        entry, stale = self.entry(symbol)
         history = entry.history
-        prices = to_prices(symbol, history.table, self.options, self.end)
-        stale = None
-        if not self._is_fresh(entry):
-            last = history.table.index[-1]
-            age = (clock.now().tz_localize(None) - last).days
-            cause = failure or f"Yahoo has no prices for {stamp(entry.next_day)} yet"
-            stale = f"The prices of {symbol} are stale, ending on {stamp(last)} ({age} days ago): {cause}."
+        prices = to_prices(symbol, _rows(history.table), self.options, self.end)
         notes = [stale] if stale else []
         if history.null_days:
-            notes.append(f"Days without prices were dropped: {checks.listed(pd.Index(history.null_days))}.")
-        quotes = _until(history.table, prices.bars.index[-1])[["close", "dividend", "split"]]
+            notes.append(f"Days without prices were dropped: {checks.listed(history.null_days)}.")
         return replace(
             prices,
             source=symbol,
@@ -63,8 +49,27 @@ class Fetcher:
             exchange=history.exchange,
             timezone=history.timezone,
             reading={**prices.reading, "fetched": entry.fetched.isoformat(timespec="seconds")},
-            quotes=quotes,
         )
+
+    def entry(self, symbol: str) -> tuple[cache.Entry, str | None]:
+        """The best history there is, and why it is stale if it is."""
+        entry, failure = cache.read(symbol), None
+        if entry is None or self.force or not self._is_fresh(entry):
+            try:
+                entry = self._refresh(symbol, None if self.force else entry)
+            except Unavailable as error:
+                if entry is None or self.force:
+                    raise TradebanditError(
+                        f"Cannot get {symbol}: {error}.\n"
+                        "Give a file of prices instead, or try sample:nasdaq or sample:sp500."
+                    ) from error
+                failure = str(error)
+        if self._is_fresh(entry):
+            return entry, None
+        last = entry.history.table.index[-1]
+        age = (clock.now().tz_localize(None) - last).days
+        cause = failure or f"Yahoo has no prices for {stamp(entry.next_day)} yet"
+        return entry, f"The prices of {symbol} are stale, ending on {stamp(last)} ({age} days ago): {cause}."
 
     def _is_fresh(self, entry: cache.Entry) -> bool:
         return clock.now() < entry.next_due or (self.end is not None and self.end < entry.next_day)
@@ -80,10 +85,13 @@ class Fetcher:
         except RateLimited as error:
             self.limited = error
             raise
-        table = _finished(history, asked, old.history.table.index[-1] if old else None)
+        table = _finished(history, asked, old.history.table.index[-1] if old else None, self.traded)
         if old:
-            table = self._without_late_faults(table, old.history.table.index[-1])
-            if flaw := _flaw(table, old.history.table, self.options):
+            cached = old.history.table
+            table = self._without_late_faults(symbol, table, cached.index[-1]) if self.traded else table
+            if flaw := _lost_days(table, cached) or (
+                self.traded and _flaw(symbol, table, cached, self.options)
+            ):
                 raise Unavailable(f"the new download was refused, because {flaw}")
         nulls = history.table.loc[table.index[0] : table.index[-1]].index.difference(table.index)
         history = replace(history, table=table, null_days=tuple(map(stamp, nulls)))
@@ -93,21 +101,27 @@ class Fetcher:
         cache.write(symbol, entry)
         return entry
 
-    def _without_late_faults(self, table: pd.DataFrame, cached_until: pd.Timestamp) -> pd.DataFrame:
+    def _without_late_faults(
+        self, symbol: str, table: pd.DataFrame, cached_until: pd.Timestamp
+    ) -> pd.DataFrame:
         """A new bad bar after `end` is no reason to go without the good ones before it."""
         if self.end is not None:
-            for fault in checks.faults(adjust(table), self.options):
+            for fault in _faults(symbol, table, self.options):
                 if fault.time > max(self.end, cached_until, table.index[0]):
                     return _until(table, fault.time - calendars.DAY)
         return table
 
 
-def _finished(history: History, moment: pd.Timestamp, cached_until: pd.Timestamp | None) -> pd.DataFrame:
+def _finished(
+    history: History, moment: pd.Timestamp, cached_until: pd.Timestamp | None, traded: bool
+) -> pd.DataFrame:
     """The real bars of finished days. An event on a null row moves to the next real bar."""
     table, days = history.table, history.table.index
     limit = calendars.last_finished_day(history.exchange, history.timezone, moment)
     real = (table["close"].notna() & table["adj_close"].notna() & (days <= limit)).to_numpy(copy=True)
-    real &= (days < limit) | (table["open"] > 0).to_numpy()  # The newest bar may arrive in pieces.
+    real &= (
+        (days < limit) | (table["open"] > 0).to_numpy() | (not traded)
+    )  # The newest bar may come in pieces.
     if cached_until is not None and history.exchange:
         for day in days[~real & (days > max(cached_until, limit - PATIENCE)) & (days <= limit)]:
             if calendars.next_trading_day(history.exchange, day) == day:
@@ -131,24 +145,37 @@ def _until(table: pd.DataFrame, last: pd.Timestamp) -> pd.DataFrame:
     return table.loc[:last] * scale
 
 
-def _flaw(new: pd.DataFrame, old: pd.DataFrame, options: ReadOptions) -> str | None:
-    """Why `new` must not replace `old`."""
-    force = "If Yahoo is right, run data fetch --force"
+def _rows(table: pd.DataFrame) -> adjustment.Rows:
+    return {"date": table.index.to_numpy(), **dict(zip(table.columns, table.to_numpy(float).T, strict=True))}
+
+
+@np.errstate(all="ignore")
+def _faults(symbol: str, table: pd.DataFrame, options: ReadOptions) -> list[checks.Fault]:
+    rows, _ = restated(symbol, _rows(table), options, [])
+    return checks.sift(rows["date"], adjustment.adjusted(rows), options)[1]
+
+
+def _lost_days(new: pd.DataFrame, old: pd.DataFrame) -> str | None:
     shared = old.index.intersection(new.index)
     has_both_ends = old.index[0] in shared and old.index[-1] in shared
     if not has_both_ends or len(new) < len(old) or len(shared) < 0.99 * len(old):
-        return f"it lacks cached days, from {stamp(old.index.difference(shared)[0])}. {force}"
-    known = {fault.time for fault in checks.faults(adjust(old), options)}
-    for fault in checks.faults(adjust(new), options):
-        if fault.time not in known:
-            return f"on {stamp(fault.time)} {fault.describe()}".removesuffix(".")
+        return f"it lacks cached days, from {stamp(old.index.difference(shared)[0])}. {FORCE}"
+    return None
+
+
+def _flaw(symbol: str, new: pd.DataFrame, old: pd.DataFrame, options: ReadOptions) -> str | None:
+    """Why the prices in `new` must not replace `old`."""
+    known = {fault.time for fault in _faults(symbol, old, options)}
+    if faults := [fault for fault in _faults(symbol, new, options) if fault.time not in known]:
+        return checks.refusal(faults).removesuffix(".")
+    shared = old.index.intersection(new.index)
     with np.errstate(all="ignore"):
         was, now = (np.abs(np.diff(np.log(table["adj_close"][shared]))) for table in (old, new))
     for day in shared[1:][now > was + 0.1]:
         if stamp(day) not in options.accept_jumps:
-            return f"it has a jump on {stamp(day)} that the cache has not. {force}"
+            return f"it has a jump on {stamp(day)} that the cache has not. {FORCE}"
     splits = new["split"].prod() / old["split"].prod()
     mended = (was > now + 0.1).any() or (new["split"][shared] != old["split"][shared]).any()
     if not mended and abs((old["close"] / new["close"]).median() / splits - 1) > 0.02:
-        return f"its earlier prices do not agree with its splits. {force}"
+        return f"its earlier prices do not agree with its splits. {FORCE}"
     return None

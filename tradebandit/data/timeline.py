@@ -47,13 +47,13 @@ def arrange(
 
 
 def utc_offsets(
-    wall: np.ndarray, offset: np.ndarray | None, order: np.ndarray | slice, index: pd.Index, intraday: bool
+    wall: np.ndarray, offset: np.ndarray | None, order: np.ndarray | slice, index: pd.Index
 ) -> pd.Series | None:
     """How far the clock of `index` is ahead of UTC, from each moment (in UTC) at which that changes."""
     if offset is None:
         return None
     moments = (wall - offset)[order]
-    ahead = index.to_numpy() - moments if intraday else offset[order]
+    ahead = index.to_numpy() - moments if is_intraday(index) else offset[order]
     changes = np.append(True, ahead[1:] != ahead[:-1])
     return pd.Series(ahead[changes], moments[changes])
 
@@ -85,6 +85,10 @@ def pace_of(index: pd.DatetimeIndex) -> Pace:
     return Pace(f"{days:.0f} days", float(round(365.25 / days) or 365.25 / days))
 
 
+def is_intraday(index: pd.Index) -> bool:
+    return _is_intraday(_steps(index.to_numpy()))
+
+
 def is_overdue(newest: pd.Timestamp, bars_per_year: float, today: pd.Timestamp) -> bool:
     """Whether a file should have a bar after its `newest` by now. It has no calendar, so it gets leeway."""
     bar = pd.Timedelta(days=1 if bars_per_year > DAILY else 2 * 366 / bars_per_year)
@@ -102,8 +106,13 @@ def _is_intraday(steps: np.ndarray) -> bool:
 
 
 def _on_the_eve(clock: np.ndarray, weekday: np.ndarray, offset: np.ndarray | None) -> np.ndarray:
-    """East of Greenwich, a day begins on the UTC date before. Its weeks then run from Sunday to Thursday."""
-    late = clock >= 21 * HOUR if offset is None else (clock >= 11 * HOUR) & (offset == 0 * HOUR)
+    """Seen from further west, a day begins on the date before, and weeks run from Sunday to Thursday."""
+    late = clock >= 21 * HOUR
+    if offset is not None:
+        # The zone in which a stamp is midnight. Markets that do trade on Sundays lie from UTC+2 on.
+        zone = (DAY - clock + offset) / HOUR
+        exists = np.where(offset < 2 * HOUR, zone <= 13, np.isin(zone, [*range(3, 12), 5.5, 9.5]))
+        late |= exists & (clock > 0 * HOUR)
     return late & (SUNDAY in weekday[late] and FRIDAY not in weekday[late])
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from tradebandit.data.options import DATE_ORDERS, DEFAULTS, ReadOptions
 from tradebandit.data.prices import Prices
-from tradebandit.data.reading import dates, names, numbers
-from tradebandit.data.reading.columns import dated_rows, listing, rows_of_one_ticker
+from tradebandit.data.reading import dates, names, numbers, tickers
+from tradebandit.data.reading.columns import dated_rows
 from tradebandit.data.reading.files import read_table
 from tradebandit.data.reading.table import Table
 
@@ -92,14 +92,15 @@ def _profit_column(table: Table) -> int:
 
 
 def _missing(table: Table, role: str) -> Exception:
-    return table.error(f"no column is called {role} ({listing(table)}). Name the column so.")
+    return table.error(f"no column is called {role} ({table.listing()}). Name the column so.")
 
 
 def _of_one_symbol(table: Table, profit: int, ticker: str | None, name: str) -> Table:
     for column in names.matches("ticker", table.names):
         if names.key(table.names[column]) not in ("name", "nazwa", "code"):  # those may label the trade
-            known = name.upper() in {cell.upper() for cell in _cells(table, column)}
-            return rows_of_one_ticker(table, column, profit, ticker or (name if known else None))[0]
+            parts = tickers.by_label(table, column, profit)
+            wanted = ticker or (name if name.upper() in map(str.upper, parts) else None)
+            return parts[tickers.the_one(table.source, list(parts), wanted)] if parts else table
     return table
 
 

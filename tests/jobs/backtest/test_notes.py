@@ -30,7 +30,7 @@ def test_closes_alone_teach_exp4_nothing_at_spacing_one():
     [
         ("1999-12-01,5\n", {}, "5.00% holds from then on"),
         ("1999-12-01,0.05\n2003-01-01,0.04\n", {}, "read in percent"),
-        ("01/02/1999,5\n01/03/1999,4\n", {"date_order": "dmy"}, "end on 1999-03-01"),
+        ("01/02/1999,5\n01/03/1999,4\n", {"date_order": "dmy"}, "end on 1999-04-01"),
     ],
 )
 def test_odd_rates(tmp_path, rows, flags, note):

@@ -1,30 +1,32 @@
 """Which column is which, and which rows are data: shared by the readers of prices, rates and trades."""
 
+from itertools import chain, filterfalse, islice
+
 import numpy as np
-import pyarrow.compute as pc
 
 from tradebandit.data.options import ReadOptions
 from tradebandit.data.reading import dates, names, numbers
 from tradebandit.data.reading.dates import Times
-from tradebandit.data.reading.table import Table
+from tradebandit.data.reading.table import Table, some  # noqa: F401
 
 
 def date_columns(table: Table) -> tuple[int, int | None]:
     """The column of dates, and the one of times of day if they are apart."""
-    everything = range(len(table.names))
-    candidates = [(column, True) for column in names.matches("date", table.names)]
-    candidates += [(column, False) for column in everything[:3]]
-    candidates += [(column, False) for column in everything if table.cells[column].dtype.kind == "M"]
-    date = next((column for column, named in candidates if dates.is_dated(table, column, named)), None)
+    everything, named = table.columns, table.matches("date")
+    typed = (column for column in everything if table.cells[column].dtype.kind == "M")
+    candidates = named if "date" in table.given else chain(named, everything[:3], typed)
+    date = next((column for column in candidates if dates.is_dated(table, column, column in named)), None)
+    if date is None and named and len(table.cells):
+        raise table.error(
+            f"cannot read {table.quote(named[0], 0)} ({table.label(named[0])}) as a date. "
+            "Write dates as 2024-01-31."
+        )
     if date is None:
-        for column in names.matches("date", table.names)[:1] if len(table.cells) else []:
-            raise table.error(
-                f"cannot read {table.quote(column, 0)} ({table.label(column)}) as a date. "
-                "Write dates as 2024-01-31."
-            )
-        raise table.error(f"no column holds dates ({listing(table)}). Add one named Date.")
-    clocks = [(column, True) for column in names.matches("time", table.names)]
-    clocks += [(column, False) for column in everything[date + 1 : date + 2] if not table.names[column]]
+        raise table.error(f"no column holds dates ({table.listing()}). Name it with --columns date=NAME.")
+    clocks = [(column, True) for column in table.matches("time")]
+    clocks += (
+        [(date + 1, False)] if date + 1 in everything and not names.known([table.names[date + 1]]) else []
+    )
     usable = (column for column, named in clocks if column != date and dates.is_clock(table, column, named))
     return date, next(usable, None)
 
@@ -64,39 +66,14 @@ def dated_rows(
     return table, times, notes
 
 
-def choose_ticker(table: Table, tickers: list[str], wanted: str | None) -> str:
-    if wanted is None and len(tickers) == 1:
-        return tickers[0]
-    for ticker in tickers:
-        if wanted and ticker.upper() == wanted.strip().upper():
-            return ticker
-    problem = f"there is no {wanted}, only" if wanted else "there are several tickers:"
-    raise table.error(f"{problem} {some(tickers)}. Name one with --ticker.")
-
-
-def rows_of_one_ticker(
-    table: Table, label: int | None, close: int, wanted: str | None
-) -> tuple[Table, str | None]:
-    if label is None:
-        return table, None
-    labels = pc.utf8_trim_whitespace(table.text(label))
-    priced = labels.filter(pc.match_substring_regex(table.text(close), r"\d"))
-    tickers = [ticker for ticker in priced.unique().to_pylist() if ticker]
-    is_counter = not table.names[label] and all(map(str.isdigit, tickers[:9]))
-    if not tickers or is_counter or (len(tickers) == 1 and wanted is None):
-        return table, None
-    ticker = choose_ticker(table, tickers, wanted)
-    return table.where(pc.equal(labels, ticker).fill_null(False).to_numpy(zero_copy_only=False)), ticker
-
-
 def holds_numbers(table: Table, column: int) -> bool:
-    return any(numbers.looks_like(str(cell)) for cell in table.cells[column].dropna().iloc[:20])
+    cells = table.cells[column]
+    if cells.dtype.kind in "iufmM":
+        return cells.dtype.kind in "iuf"
+    written = (str(cell) for cell in table.text(column).drop_null()[:5000].to_pylist())
+    head = list(islice(filterfalse(numbers.is_blank, written), 20))
+    return 2 * sum(map(numbers.looks_like, head)) > len(head)
 
 
 def listing(table: Table) -> str:
-    named = [name[:24] for name in table.names if name]
-    return f"the columns are {some(named)}" if named else "there is no header"
-
-
-def some(words: list[str]) -> str:
-    return ", ".join(words[:12]) + (", ..." if len(words) > 12 else "")
+    return table.listing()

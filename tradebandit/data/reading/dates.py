@@ -46,6 +46,8 @@ def is_day_number(cell: str) -> bool:
 
 def is_clock(table: Table, column: int, named: bool) -> bool:
     """Whether a column holds times of day. One that is `named` so may leave out the colons."""
+    if not named and table.cells[column].dtype.kind in "iufM":
+        return False
     cells = [cell.strip().lower() for cell in table.text(column).drop_null()[:9].to_pylist() if cell.strip()]
     pattern = rf"{_CLOCK}|\d{{1,6}}$" if named else _CLOCK
     return 2 * sum(bool(re.match(pattern, cell)) for cell in cells) > len(cells)

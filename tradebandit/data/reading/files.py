@@ -26,13 +26,23 @@ SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
+    tables = read_tables(path, options)
+    if len(tables) > 1:
+        raise TradebanditError(
+            f"{path.name} has several sheets: {', '.join(tables)}. Name one with --ticker."
+        )
+    return next(iter(tables.values()))
+
+
+def read_tables(path: Path, options: ReadOptions) -> dict[str, Table]:
+    """The file's one table or, by name, those of a spreadsheet's sheets that are equally like one."""
     try:
         _require_small(path, path.stat().st_size)
         if path.suffix.lower() in (".parquet", ".pq"):
-            return _from_parquet(path)
+            return {"": _from_parquet(path)}
         if path.suffix.lower() in SPREADSHEETS:
-            return _from_spreadsheet(path, options.ticker)
-        return text_table(path.name, _decoded(path), options.decimal)
+            return _from_spreadsheet(path, options.tickers())
+        return {"": text_table(path.name, _decoded(path, options.encoding), options.decimal)}
     except FileNotFoundError as error:
         raise TradebanditError(f"There is no file {path}. Check the path.") from error
     except (OSError, EOFError, zlib.error, pa.ArrowException, zipfile.BadZipFile, csv.Error) as error:
@@ -62,7 +72,7 @@ def _from_parquet(path: Path) -> Table:
     return frame_table(path.name, pd.read_parquet(path))
 
 
-def _from_spreadsheet(path: Path, sheet: str | None) -> Table:
+def _from_spreadsheet(path: Path, wanted: list[str]) -> dict[str, Table]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     if zipfile.is_zipfile(path):
@@ -71,7 +81,7 @@ def _from_spreadsheet(path: Path, sheet: str | None) -> Table:
     found = {}
     try:
         with CalamineWorkbook.from_path(path) as book:
-            for name in [name for name in book.sheet_names if name == sheet] or book.sheet_names:
+            for name in [name for name in book.sheet_names if name in wanted] or book.sheet_names:
                 rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
                 if layout := find_layout([list(map(as_text, row)) for row in rows[:HEAD_ROWS]]):
                     found[name] = layout, rows
@@ -80,20 +90,21 @@ def _from_spreadsheet(path: Path, sheet: str | None) -> Table:
     if not found:
         raise no_table(path.name)
     most = max(layout.strength[0] for layout, _ in found.values())
-    best = [name for name, (layout, _) in found.items() if layout.strength[0] == most]
-    if len(best) > 1:
-        raise TradebanditError(f"{path.name} has several sheets: {', '.join(best)}. Name one with --ticker.")
-    layout, rows = found[best[0]]
-    cells = pd.DataFrame(rows[layout.start :], range(layout.start + 1, len(rows) + 1), dtype=object)
-    return headed_table(path.name, layout.headers, cells)
+    tables = {}
+    for name, (layout, rows) in found.items():
+        if layout.strength[0] == most or name in wanted:
+            cells = pd.DataFrame(rows[layout.start :], range(layout.start + 1, len(rows) + 1), dtype=object)
+            tables[name] = headed_table(path.name, layout.headers, cells)
+    return tables
 
 
 def _unpacked(path: Path) -> bytes:
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
-            if len(members := archive.namelist()) != 1:
-                raise TradebanditError(f"{path.name} holds {len(members)} files. Unpack the one you want.")
-            _require_small(path, archive.infolist()[0].file_size)
+            members = [one for one in archive.infolist() if not (one.is_dir() or _is_hidden(one.filename))]
+            if len(members) != 1:
+                raise TradebanditError(f"{path.name} holds {len(members)} files. Unpack it first.")
+            _require_small(path, members[0].file_size)
             return archive.read(members[0])
     whole = io.BytesIO()
     with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
@@ -104,16 +115,30 @@ def _unpacked(path: Path) -> bytes:
     return whole.getvalue()
 
 
-def _decoded(path: Path) -> bytes:
+def _is_hidden(name: str) -> bool:
+    """Finder adds such entries to an archive."""
+    return name.startswith("__MACOSX/") or name.rpartition("/")[2].startswith(".")
+
+
+def _decoded(path: Path, encoding: str | None) -> bytes:
     """The file's text in UTF-8."""
-    if (raw := _unpacked(path)).isascii():
+    raw = _unpacked(path)
+    if encoding:
+        try:
+            return raw.decode(encoding).removeprefix("\ufeff").encode()
+        except ValueError:
+            raise TradebanditError(f"{path.name} is not text in {encoding}. Check --encoding.") from None
+    if raw.isascii():
         return raw
     from charset_normalizer import from_bytes
 
     # A table is no prose to judge by. With a one-character sample, the first encoding that fits wins.
     match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1).best()
     if match is None:
-        raise TradebanditError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV.")
+        raise TradebanditError(
+            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding, as in "
+            "--encoding shift_jis (Japanese), gbk (Chinese), cp949 (Korean) or cp1251 (Cyrillic)."
+        )
     return match.output()
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 ROLES = {
     "date": "datetime, date time, timestamp, time stamp, open time, date, dates, trade date, trading date, "
@@ -33,6 +34,7 @@ ROLES = {
     "volume": "volume, vol, total volume, shares traded, real volume, px volume, number of shares, "
     "total traded quantity, v, stück, stücke, volumen, wolumen, wolumen obrotu, wol, tick volume, tickvol, "
     "volume from, umsatz, obrót",
+    "split": "split, splits, stock split, stock splits, split ratio, split coefficient, split factor",
     "rate": "rate, yield, interest, interest rate, value, obs value, tipo, tasa, zins, zinssatz, taux, stopa",
     "entry_time": "entry time, entry date, entry timestamp, entry datetime, open time, open date, "
     "time open, opening time, opened, entry, fecha de entrada, hora de entrada, entrada, einstieg, "
@@ -51,6 +53,7 @@ _PLAIN = str.maketrans({"ł": "l"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
+@lru_cache(2**14)
 def key(name: str) -> str:
     """A name without its case, spacing, punctuation, accented letters and bracketed unit.
 

@@ -21,6 +21,7 @@ _WITH_MARK = {
     ".": r"^(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?$",
     ",": r"^(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?$",
 }
+_TRUTHS = pa.array(["false", "true"], pa.large_string())
 _CURRENCIES = {"€": "EUR", "£": "GBP", "zł": "PLN"}
 
 
@@ -31,6 +32,17 @@ def looks_like(cell: str) -> bool:
 
 def is_blank(cell: str) -> bool:
     return cell.lower().strip("#-–—. ") in ("", "null", "nan", "na", "n/a", "none", "nd")
+
+
+def holds_truths(table: Table, column: int) -> bool:
+    """Whether a column says true or false, which are read as 1 and 0."""
+    return [cell.lower() for cell in table.text(column).drop_null()[:1].to_pylist()] in (["true"], ["false"])
+
+
+def is_written(table: Table, column: int) -> np.ndarray:
+    """For each row, whether the cell has a digit."""
+    cells = table.cells[column]
+    return cells.notna().to_numpy() if cells.dtype.kind in "iuf" else _holds(table.text(column), r"\d")
 
 
 def currency_in(cell: str) -> str | None:
@@ -45,12 +57,15 @@ def read_numbers(
 
     The first column is the one that matters: where it is empty, the others may hold anything.
     """
-    texts = {column: table.text(column) for column in columns if table.cells[column].dtype.kind not in "iuf"}
-    typed = {
-        column: _finite(table.cells[column].array.to_numpy(float))
-        for column in columns
-        if column not in texts
-    }
+    typed, texts = {}, {}
+    for column in columns:
+        if (cells := table.cells[column]).dtype.kind in "iufb":
+            typed[column] = _finite(cells.to_numpy(float, na_value=np.nan))
+        elif holds_truths(table, column):
+            words = pc.index_in(pc.utf8_lower(table.text(column)), _TRUTHS)
+            typed[column] = _floats(words)
+        else:
+            texts[column] = table.text(column)
     # Semicolons go with decimal commas, as do tabs beside day-first dates. There 1.234 needs a closer look.
     doubtful = table.separator == ";" or (table.separator == "\t" and day_first)
     if decimal == "." or (decimal is None and not doubtful):

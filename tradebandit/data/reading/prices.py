@@ -1,167 +1,178 @@
 """The one reader of prices, for files and DataFrames."""
 
+import keyword
 import re
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from tradebandit.data.bars import to_prices
-from tradebandit.data.checks import PRICES
+from tradebandit.data.adjustment import Rows
 from tradebandit.data.options import ReadOptions
-from tradebandit.data.prices import Prices
-from tradebandit.data.reading import names, numbers
-from tradebandit.data.reading.columns import (
-    choose_ticker,
-    date_columns,
-    dated_rows,
-    holds_numbers,
-    listing,
-    rows_of_one_ticker,
-    some,
-)
-from tradebandit.data.reading.table import Table
+from tradebandit.data.prices import COLUMNS
+from tradebandit.data.reading import names, numbers, shapes
+from tradebandit.data.reading.columns import date_columns, dated_rows, holds_numbers
+from tradebandit.data.reading.table import Table, some
 from tradebandit.data.timeline import arrange, utc_offsets
+from tradebandit.errors import TradebanditError
 
 ROLES = ["close", "open", "high", "low", "adj_close", "volume"]
 
 
-def read_prices(table: Table, name: str, options: ReadOptions, end: pd.Timestamp | None) -> Prices:
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What a table says, before any check or adjustment."""
+
+    rows: Rows
+    extra: Rows
+    currency: str | None
+    offsets: pd.Series | None
+    notes: list[str]
+    how: dict[str, Any]
+
+
+def read_prices(table: Table, options: ReadOptions) -> Reading:
+    """Read a table of one ticker. Names settle its columns, and their numbers settle the rest."""
     date, time = date_columns(table)
-    free = [column for column in range(len(table.names)) if column not in (date, time)]
-    has_header = any(table.names[column] and not table.names[column].isdigit() for column in free)
-    free, tag = _columns_of_one_ticker(table, free, options.ticker)
-    roles = _by_name(table, free, options.ticker) if has_header else _by_place(table, free, date)
-    unnamed = [column for column in range(date) if not (has_header and table.names[column])]
-    labels = [*names.matches("ticker", table.names), *unnamed]
-    label = next((column for column in labels if column in free and column not in roles.values()), None)
-    table, ticker = rows_of_one_ticker(table, label, roles["close"], options.ticker)
-    table, times, notes = dated_rows(table, date, time, roles["close"], options)
-    values, decimal = numbers.read_numbers(table, list(roles.values()), options.decimal, times.order == "dmy")
+    free = [column for column in table.columns if column not in (date, time, *table.matches("ticker")[:1])]
+    by_place = all(table.names[column].isdigit() or not table.names[column] for column in free)
+    roles = _by_name(table, free)
+    others = [c for c in free if c not in roles.values() and (c > date or names.key(table.names[c]))]
+    others = [c for c in others if holds_numbers(table, c) or numbers.holds_truths(table, c)]
+    unknown = [c for c in others if not names.known([table.names[c]]) and holds_numbers(table, c)]
+    unknown = unknown[: shapes.MOST_COLUMNS]
+    if "close" not in roles:
+        unknown = unknown or [column for column in others if column in table.matches("rate")]
+    sure = list(roles.values()) + ([] if "close" in roles else unknown)
+    if not sure:
+        raise _no_close(table)
+    table, times, notes = dated_rows(table, date, time, sure[0], options)
+    found, decimal = numbers.read_numbers(table, sure, options.decimal, times.order == "dmy")
+    values = dict(zip(sure, found, strict=True))
+    values |= _other_numbers(table, [column for column in others if column not in sure], decimal, notes)
     order, index, moved = arrange(times.wall, times.offset)
-    rows = pd.DataFrame(
-        {role: each[order] for role, each in zip(roles, values, strict=True)}, index, copy=False
-    )
-    del values
-    if not has_header and "open" in roles:
-        rows, roles = _confirmed(table, rows, roles)
-    chosen = options.ticker if ticker or tag or options.ticker == table.names[roles["close"]] else None
-    prices = to_prices(chosen or name, rows, options, end)
-    used = {"date": date, "time": time, **{role: roles[role] for role in ROLES if role in roles}}
-    reading = {
+    values = {column: each[order] for column, each in values.items()}
+    told = _by_numbers(values, roles, [column for column in unknown if column in values], by_place)
+    if "close" not in (roles := roles | told):
+        raise _no_close(table)
+    if not by_place:
+        notes += _unnamed(table, roles, told, unknown)
+    rows = {role: values[column] for role, column in roles.items()} | {"date": index.to_numpy()}
+    if split := [column for column in table.matches("split") if column in values]:
+        rows["stated_split"] = values[split[0]]
+    used = {"date": date, "time": time, **{role: roles.get(role) for role in ROLES}}
+    # A volume that only its numbers told may be some other count, and stays under its own name too.
+    spent = [column for role, column in roles.items() if by_place or not (role == "volume" and role in told)]
+    extra = _tidied(table, {column: values[column] for column in others if column in values.keys() - spent})
+    how = {
         "columns": {role: table.label(column) for role, column in used.items() if column is not None},
+        "extra": list(extra),
         "date_order": times.order,
         "decimal": decimal,
         "separator": table.separator,
     }
-    return replace(
-        prices,
-        currency=options.currency or numbers.currency_in(str(table.cells[roles["close"]].iloc[0])),
-        offsets=utc_offsets(times.wall, times.offset, order, index, prices.intraday),
-        notes=(*notes, *moved, *_unrecognised(table, [c for c in free if c != label], roles), *prices.notes),
-        reading={**reading, **prices.reading},
+    currency = numbers.currency_in(str(table.cells[roles["close"]].array[0]))
+    return Reading(
+        rows, extra, currency, utc_offsets(times.wall, times.offset, order, index), notes + moved, how
     )
 
 
-def _columns_of_one_ticker(table: Table, free: list[int], wanted: str | None) -> tuple[list[int], str | None]:
-    closes = [column for role in ("close", "adj_close") for column in names.matches(role, table.names)]
-    tags = list(dict.fromkeys(table.tags[column] for column in closes if column in free))
-    if len(tags) < 2:
-        return free, None
-    tag = choose_ticker(table, [tag for tag in tags if tag], wanted)
-    return [column for column in free if table.tags[column] == tag], tag
-
-
-def _by_name(table: Table, free: list[int], wanted: str | None) -> dict[str, int]:
+def _by_name(table: Table, free: list[int]) -> dict[str, int]:
     roles = {}
     for role in ROLES:
-        found = [column for column in names.matches(role, table.names) if column in free]
+        found = [column for column in table.matches(role) if column in free]
         if len(found) > 1:
             found = [column for column in found if _has_values(table, column)] or found
         for twin in found[1:]:
             same_name = names.key(table.names[twin]) == names.key(table.names[found[0]])
             if same_name and role != "volume" and not table.cells[twin].equals(table.cells[found[0]]):
-                raise table.error(f"two different columns are called {table.names[twin]}. Remove one.")
+                raise table.error(
+                    f"two different columns are called {table.names[twin]}. "
+                    f"Choose one, as in --columns {role}={found[0] + 1}."
+                )
         if found:
             roles[role] = found[0]
-    if "close" in roles:
-        _require_no_unknown_adjustment(table, free, roles)
-        return roles
-    if "adj_close" in roles:  # The other prices may be on either scale.
+    if "close" not in roles and "adj_close" in roles:  # The other prices may be on either scale.
         return {"close": roles["adj_close"], **{role: roles[role] for role in roles.keys() & {"volume"}}}
-    # A table of closes has a ticker at the head of each column.
-    tickers = {table.names[column]: column for column in free if table.names[column]}
-    like_tickers = all(re.fullmatch(r"[A-Z0-9^][A-Z0-9.=&_-]{0,11}", name) for name in tickers)
-    if tickers and (wanted in tickers or (like_tickers and not roles.keys() & {*PRICES, "volume"})):
-        return {"close": tickers[choose_ticker(table, list(tickers), wanted)]}
-    raise table.error(f"no column holds closing prices ({listing(table)}). Name that column Close.")
+    return roles
 
 
-def _unrecognised(table: Table, free: list[int], roles: dict[str, int]) -> list[str]:
-    """A note, where a missing column may be there under a name that is not known."""
-    missing = [role for role in ("open", "high", "low", "volume") if role not in roles]
-    unknown = [
-        table.names[column]
-        for column in free
-        if column not in roles.values()
-        and names.key(table.names[column])
-        and not names.known([table.names[column]])
-        and holds_numbers(table, column)
-    ]
-    if not (missing and unknown and names.matches("close", table.names)):
-        return []
-    return [f"No column was recognised as {' or '.join(missing)}. These were not used: {some(unknown)}."]
+def _by_numbers(
+    values: dict[int, np.ndarray], roles: dict[str, int], unknown: list[int], by_place: bool
+) -> dict[str, int]:
+    """The roles that no name settles, as far as the numbers of the `unknown` columns do."""
+    told: dict[str, int] = {}
+
+    def left() -> dict[int, np.ndarray]:
+        return {column: values[column] for column in unknown if column not in told.values()}
+
+    known = {role: roles[role] for role in shapes.BAR if role in roles}
+    if unknown and len(known) < 4:
+        bar = shapes.find_bar({column: values[column] for column in known.values()} | left(), known, by_place)
+        told = {role: column for role, column in (bar or {}).items() if role not in known}
+    if not (known or told) and (column := shapes.find_close(left())) is not None:
+        told["close"] = column
+    if (close := (roles | told).get("close")) is not None:
+        for role, find in (("adj_close", shapes.find_adjusted), ("volume", shapes.find_volume)):
+            if role not in roles and left() and (column := find(left(), values[close], by_place)) is not None:
+                told[role] = column
+    return told
 
 
-def _require_no_unknown_adjustment(table: Table, free: list[int], roles: dict[str, int]) -> None:
-    if "adj_close" in roles:
-        return
-    for column in free:
-        name = names.plain(table.names[column])
-        if re.search("adj|ajust|bereinig|berichtig|angepass|skoryg", name) and re.search(
-            "clo|last|cierre|schlu|zamk", name
-        ):
-            raise table.error(f"{table.names[column]} may be the adjusted close. Name it Adj Close.")
+def _unnamed(table: Table, roles: dict[str, int], told: dict[str, int], unknown: list[int]) -> list[str]:
+    """Say what the numbers settled, and what they could not."""
+    unused = [table.label(column) for column in unknown if column not in roles.values()]
+    for name in unused if "adj_close" not in roles else []:
+        adjusted = re.search("adj|ajust|bereinig|berichtig|angepass|skoryg", names.plain(name))
+        if adjusted and re.search("clo|last|cierre|schlu|zamk", names.plain(name)):
+            raise table.error(f'{name} may be the adjusted close. If so, pass --columns "adj_close={name}".')
+    notes = []
+    if told and (unused or len(roles) > 1):
+        reading = ", ".join(f"{role} = {table.label(column)}" for role, column in told.items())
+        notes.append(f"The numbers tell these columns: {reading}. --columns overrules that.")
+    if unused and (missing := [role for role in shapes.BAR if role not in roles]):
+        notes.append(
+            f"No column was recognised as {' or '.join(missing)}. If one of {some(unused)} is, "
+            f"pass --columns {missing[0]}=NAME."
+        )
+    return notes
+
+
+def _other_numbers(table: Table, columns: list[int], decimal: str, notes: list[str]) -> dict[int, np.ndarray]:
+    """Columns that the prices do not need, and so are no reason to refuse them."""
+    values = {}
+    for column in columns:
+        try:
+            values[column] = numbers.read_numbers(table, [column], decimal)[0][0]
+        except TradebanditError as error:
+            with suppress(TradebanditError):  # Whole prices leave the decimal mark open.
+                values[column] = numbers.read_numbers(table, [column], None)[0][0]
+            if column not in values:
+                notes.append(f"A column was left out:{str(error).removeprefix(table.source + ':')}")
+    return values
+
+
+def _tidied(table: Table, values: dict[int, np.ndarray]) -> Rows:
+    """Under names that can follow a dot: `Change %` becomes `change`, and `52W High` `_52w_high`."""
+    extra: Rows = {}
+    for column, each in values.items():
+        stem = re.sub(r"\W+", "_", table.names[column][:80].lower()).strip("_")
+        stem = f"_{stem}" if stem[:1].isdigit() else f"{stem}_" if keyword.iskeyword(stem) else stem
+        stem = stem if stem.isidentifier() else f"column_{column + 1}"
+        if stem not in COLUMNS and not stem.startswith("unnamed_"):
+            extra[f"{stem}_{column + 1}" if stem in extra else stem] = each
+    return extra
 
 
 def _has_values(table: Table, column: int) -> bool:
     return bool(pc.any(pc.match_substring_regex(table.text(column), "[1-9]")).as_py())
 
 
-def _by_place(table: Table, free: list[int], date: int) -> dict[str, int]:
-    """The numbers after the date are the close alone, or open, high, low, close and more."""
-    found = [column for column in free if column > date and holds_numbers(table, column)]
-    if len(found) == 1:
-        return {"close": found[0]}
-    if len(found) < 4:
-        raise _needs_header(table)
-    roles = dict(zip([*PRICES, "fifth", "sixth"], found, strict=False))
-    return {"close": roles.pop("close"), **roles}
-
-
-def _confirmed(
-    table: Table, rows: pd.DataFrame, roles: dict[str, int]
-) -> tuple[pd.DataFrame, dict[str, int]]:
-    """Check that columns taken by their place behave as their roles do, and name those after the close."""
-    open_, high, low, close = (rows[role] for role in PRICES)
-    outside = (high < np.maximum(open_, close)) | (low > np.minimum(open_, close))
-    forwards, backwards = (open_ - close.shift()).abs().mean(), (close - open_.shift()).abs().mean()
-    if outside.mean() > 0.05 or forwards > backwards:
-        raise _needs_header(table)
-    found: dict[str, str] = {}
-    for extra in (role for role in ("fifth", "sixth") if role in roles):
-        # An adjusted close keeps one ratio to the close, except on the day of an event.
-        ratio = rows[extra] / close
-        drift, moves = ((values / values.shift() - 1).abs().dropna().median() for values in (ratio, close))
-        found.setdefault("adj_close" if drift < 0.2 * moves and ratio.min() > 0 else "volume", extra)
-    found |= {role: role for role in PRICES}
-    renamed = pd.DataFrame({role: rows[was].to_numpy() for role, was in found.items()}, rows.index)
-    return renamed, {role: roles[was] for role, was in found.items()}
-
-
-def _needs_header(table: Table) -> Exception:
+def _no_close(table: Table) -> TradebanditError:
+    cure = "close=NAME" if any(table.names) else "open=2,high=3,low=4,close=5"
     return table.error(
-        "there is no header, and the numbers are not open, high, low and close in that order. "
-        "Add a first row that names the columns."
+        f"cannot tell which column holds closing prices ({table.listing()}). Pass --columns {cure}."
     )

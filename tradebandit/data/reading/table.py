@@ -1,6 +1,6 @@
 """A table whose cells have not been interpreted yet."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -24,9 +24,39 @@ class Table:
     separator: str | None = None
     skipped: tuple[str, ...] = ()
     """The text of lines that were not rows of the table."""
+    given: dict[str, int] = field(default_factory=dict)
+    """The columns whose role the user has stated."""
+
+    @property
+    def columns(self) -> list[int]:
+        return self.cells.columns.tolist()
+
+    def matches(self, role: str) -> list[int]:
+        """The columns that may play `role`, the likeliest first."""
+        if role in self.given:
+            return [self.given[role]]
+        columns = [column for column in self.columns if column not in self.given.values()]
+        return [columns[place] for place in names.matches(role, [self.names[column] for column in columns])]
+
+    def with_roles(self, named: dict[str, str]) -> "Table":
+        """With the columns that the user has named, or counted from 1."""
+        given = {}
+        for role, name in named.items():
+            places = [column for column in self.columns if self.names[column].strip().lower() == name.lower()]
+            places.sort(key=lambda column: self.names[column].strip() != name)
+            places += [column for column in self.columns if name == str(column + 1)]
+            if not places or places[0] in given.values():
+                problem = "is named twice" if places else f"is no column ({self.listing()})"
+                raise self.error(f"{name!r} in --columns {problem}.")
+            given[role] = places[0]
+        return replace(self, given=given) if given else self
 
     def where(self, rows: np.ndarray) -> "Table":
         return self if rows.all() else replace(self, cells=self.cells[rows])
+
+    def listing(self) -> str:
+        named = [name[:24] for name in self.names if name]
+        return f"the columns are {some(named)}" if named else "there is no header"
 
     def label(self, column: int) -> str:
         return self.names[column] or f"column {column + 1}"
@@ -63,6 +93,10 @@ def headed_table(
             if names.key(word) not in plain:
                 header[column], tags[column] = word, tag
     return Table(source, header, tags, cells, separator, skipped)
+
+
+def some(words: list[str]) -> str:
+    return ", ".join(words[:12]) + (", ..." if len(words) > 12 else "")
 
 
 def as_text(cell: Any) -> str:
