@@ -1,6 +1,6 @@
 """The user's own code that a paper account or a stored network depends on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from tradebandit.bots import Bot
 from tradebandit.bots.choosing import split_file
 from tradebandit.errors import TradebanditError
 from tradebandit.presets import find_preset
+from tradebandit.usercode.sources import helper_files
 
 
 def anchored(choice: Any) -> str:
@@ -23,7 +24,17 @@ def anchored(choice: Any) -> str:
 
 
 def digests(choices: Sequence[str], bots: Sequence[Bot]) -> dict[str, str]:
-    """Of the files among `choices`, and of any others from which those took their `bots`."""
+    """Of the files among `choices`, those that define `bots`, and the user's modules that they import."""
     files = {Path(file[0]) for file in map(split_file, choices) if file}
     files |= {bot.file.absolute() for bot in bots if bot.file and bot.file.is_file()}
-    return {str(file): sha256(file.read_bytes()).hexdigest() for file in sorted(files)}
+    return {str(file): _digest(file) for file in sorted(files.union(*map(helper_files, files)))}
+
+
+def changed(recorded: Mapping[str, str]) -> list[str]:
+    """The files among some `digests` that have since been edited or removed."""
+    paths = {Path(file): digest for file, digest in recorded.items()}
+    return [str(path) for path, digest in paths.items() if not path.is_file() or _digest(path) != digest]
+
+
+def _digest(file: Path) -> str:
+    return sha256(file.read_bytes()).hexdigest()

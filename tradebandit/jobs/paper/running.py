@@ -177,7 +177,7 @@ def _checked_files(
     name: str, account: Account, bots: Sequence[Bot], accept: bool, work: Work
 ) -> dict[str, str]:
     files = usersfiles.digests([*account.given["bots"], account.given["agent"]], bots)
-    changed = ", ".join(file for file, digest in files.items() if account.files.get(file) != digest)
+    changed = ", ".join(usersfiles.changed(account.files))
     if [bot.name for bot in bots] != account.bots:
         raise TradebanditError(
             f"The account {name} has learnt about the bots {', '.join(account.bots)}, but "

@@ -19,8 +19,8 @@ from tradebandit.supervisor.features import MarketState
 from tradebandit.supervisor.reliability import Verdicts
 from tradebandit.supervisor.store import Robot
 from tradebandit.supervisor.trades import WantedTrades
+from tradebandit.trading import usersfiles
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.usersfiles import digests
 
 
 @dataclass(frozen=True)
@@ -67,17 +67,17 @@ def observe(robot: Robot, features: tuple[str, ...], source: Any = None, **flags
     prices = data.load(source, settings.reading, offline=settings.offline, end=settings.end)
     if robot.trades:
         return _from_file(robot.trades, prices, settings, features)
+    if edited := usersfiles.changed(robot.code):
+        raise TradebanditError(
+            f"{edited[0]} has changed since the network was trained on its trades. Restore it, or train "
+            "again with --replace."
+        )
     bots = choose_bots([robot.bot])
     if len(bots) > 1:
         raise TradebanditError(
             f"A network supervises one bot, but {robot.bot} is {len(bots)}. Train one each."
         )
-    code = digests([str(robot.bot)], bots)
-    for file in (file for file, digest in robot.code.items() if code.get(file) != digest):
-        raise TradebanditError(
-            f"{file} has changed since the network was trained on its trades. Restore it, or train again "
-            "with --replace."
-        )
+    code = usersfiles.digests([str(robot.bot)], bots)
     symbol = prepare(prices, bots, settings)
     state = MarketState(symbol.prices.bars, features)
     cases = WantedTrades.of(symbol.track())[0].cases(state)
