@@ -81,16 +81,17 @@ def save_run(
     }
     scratch = workspace.scratch_name(path)
     try:
-        scratch.mkdir()
-        (scratch / "run.json").write_text(to_json(header))
-        (scratch / "result.json").write_text(to_json(result))
-        for name, table in tables.items():
-            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-            if name.endswith(".parquet"):
-                table.to_parquet(scratch / name, index=False, use_dictionary=False)
-            else:
-                write_csv(table, scratch / name)
-        scratch.rename(path)
+        with workspace.writing(path):
+            scratch.mkdir()
+            (scratch / "run.json").write_text(to_json(header))
+            (scratch / "result.json").write_text(to_json(result))
+            for name, table in tables.items():
+                (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+                if name.endswith(".parquet"):
+                    table.to_parquet(scratch / name, index=False, use_dictionary=False)
+                else:
+                    write_csv(table, scratch / name)
+            scratch.rename(path)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     return SavedRun(path)

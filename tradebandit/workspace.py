@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
+from typing import Any
 
 from tradebandit.errors import TradebanditError
 
@@ -12,6 +13,16 @@ from tradebandit.errors import TradebanditError
 def home() -> Path:
     """The workspace: `TRADEBANDIT_HOME`, else the current folder."""
     return Path(os.environ.get("TRADEBANDIT_HOME") or ".").expanduser().resolve()
+
+
+def moved(value: Any, old_home: str) -> Any:
+    """`value`, with each path in it that lay in a workspace at `old_home` leading into today's."""
+    if isinstance(value, dict):
+        return {moved(key, old_home): moved(item, old_home) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(moved(item, old_home) for item in value)
+    inside = isinstance(value, str) and old_home and Path(value).is_relative_to(old_home)
+    return str(home() / Path(value).relative_to(old_home)) if inside else value
 
 
 def writable_folder(name: str) -> Path:
@@ -35,13 +46,25 @@ def scratch_name(path: Path) -> Path:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Put `path` into an error that names no file, as a full disk's, or only a scratch one."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and (error.filename is None or ".partial" in str(error.filename)):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
+        raise
+
+
+@contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path to write; it replaces `path` only once it is complete and on disk."""
     scratch = scratch_name(path)
     try:
-        yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
+        with writing(path):
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

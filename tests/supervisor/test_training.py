@@ -79,3 +79,16 @@ def test_features_know_neither_the_future_nor_the_units():
     assert not np.isnan(whole[-1]).any()
     other = MarketState(bars[:120] * [0.37, 0.37, 0.37, 0.37, 1e6], names).at(rows, np.ones(120))
     np.testing.assert_allclose(other, whole, atol=1e-9)
+
+
+@pytest.mark.parametrize("epoch", [0, 3])
+def test_ctrl_c_stops_training(monkeypatch, epoch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    epochs = Trainer(cases_of(np.add)).epochs((2,))
+    for _ in range(epoch):
+        next(epochs)
+    monkeypatch.setattr("sklearn.neural_network.MLPRegressor._backprop", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        next(epochs)

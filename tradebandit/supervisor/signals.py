@@ -12,6 +12,11 @@ from tradebandit.supervisor.store import FOLDER
 
 FORMAT = 1
 WAIT_SECONDS = 30
+CURES = dict.fromkeys(["CORRUPT", "NOTADB", "ERROR"], "Move it away to start a new one.") | {
+    "BUSY": "Another program is writing to it; try again.",
+    "FULL": "Free some space on its disk.",
+}
+"""By SQLite's kind of error. Only a damaged file is worth throwing away."""
 COLUMNS = {
     "network": "TEXT NOT NULL",
     "symbol": "TEXT NOT NULL",
@@ -57,8 +62,8 @@ def _transaction() -> Iterator[sqlite3.Connection]:
             with database:
                 yield database
     except sqlite3.DatabaseError as error:
-        busy = error.sqlite_errorname.startswith("SQLITE_BUSY")
-        cure = "Another program is writing to it; try again." if busy else "Move it away to start a new one."
+        kind = getattr(error, "sqlite_errorname", "SQLITE_ERROR").split("_")[1]
+        cure = CURES.get(kind, "Check that its disk has room, and that you may write to it.")
         raise TradebanditError(f"Cannot use {path()}: {error}. {cure}") from error
 
 

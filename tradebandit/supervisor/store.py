@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tradebandit import workspace
+from tradebandit import runs, workspace
 from tradebandit.engine import Floats
 from tradebandit.errors import TradebanditError, unknown
 from tradebandit.formats import to_json
@@ -19,7 +20,7 @@ from tradebandit.supervisor.model import Model
 from tradebandit.supervisor.network import Network, Transform
 from tradebandit.supervisor.reliability import METHODS, Rule
 
-FORMAT = 1
+FORMAT = 2
 FOLDER = "supervisors"
 NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,79}")
 
@@ -86,7 +87,7 @@ def no_networks() -> TradebanditError:
 
 def save(stored: Stored) -> Path:
     workspace.writable_folder(FOLDER)
-    document = {"format": FORMAT, **asdict(stored)}
+    document = {"format": FORMAT, "home": workspace.home(), **asdict(stored)}
     del document["name"]  # the file's name is the network's
     with workspace.atomic_file(path := path_of(stored.name)) as scratch:
         scratch.write_text(to_json(document))
@@ -116,7 +117,8 @@ def _stored(name: str, document: dict[str, Any]) -> Stored:
     )
     network.predict(np.zeros((1, len(features) + 1)))  # fails unless the shapes fit together
     predictions, results = _array([model["past_predictions"], model["past_results"]])
-    robot, sides = Robot(**document["robot"]), tuple(document["sides"])
+    home = document["home"] if document["format"] > 1 else _home_at_training(name)
+    robot, sides = Robot(**workspace.moved(document["robot"], home)), tuple(document["sides"])
     alpha, until = rule["alpha"], pd.Timestamp(datetime.fromisoformat(document["trained_until"]))
     if not (
         rule["method"] in METHODS
@@ -130,6 +132,15 @@ def _stored(name: str, document: dict[str, Any]) -> Stored:
     threshold = -np.inf if rule["threshold"] is None else float(_array(rule["threshold"]))
     trained = Model(network, Rule(rule["method"], alpha, threshold), predictions, results)
     return Stored(name, robot, document["symbol"], features, sides, until, trained)
+
+
+def _home_at_training(name: str) -> str:
+    """Format 1 does not say where its workspace was, but the saved run of its training does."""
+    for folder in sorted((workspace.home() / runs.FOLDER).glob("*-supervise_train-*"), reverse=True):
+        with suppress(TradebanditError, LookupError):
+            if (result := runs.SavedRun(folder).result)["name"] == name:
+                return str(Path(result["network_file"]).parents[1])
+    return ""
 
 
 def _array(values: Any) -> Floats:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 import numpy as np
@@ -28,6 +29,17 @@ def fit_transform(inputs: Floats) -> Transform:
     return Transform(
         mean, scale, components * np.where(np.sqrt(np.arange(len(mean)) + 2) @ components < 0, -1, 1)
     )
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """scikit-learn takes Ctrl-C for a wish to end one fit early, and only warns of it."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.filterwarnings("error", "Training interrupted")
+        try:
+            yield
+        except UserWarning as warning:
+            raise warning.__context__ or warning from None
 
 
 class Trainer:
@@ -60,7 +72,7 @@ class Trainer:
             warm_start=True,
             random_state=np.random.RandomState(0),
         )
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with _interruptible():
             model.fit(self.signals, self._targets)  # draws the first weights
             model.coefs_[0][:] = 0
             model.intercepts_[-1] -= model.predict(self.signals[:1])
@@ -70,5 +82,5 @@ class Trainer:
             weights[-1] *= self._deviation
             biases[-1] = biases[-1] * self._deviation + self._mean
             yield Network(self.transform, weights, biases)
-            with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+            with _interruptible(), sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
                 model.partial_fit(self.signals, self._targets)

@@ -11,7 +11,7 @@ import pytest
 from tests.supervisor.markets import spells
 from tradebandit import TradebanditError
 from tradebandit.jobs import supervise
-from tradebandit.supervisor import store
+from tradebandit.supervisor import signals, store
 
 BARS = spells(900, seed=2)
 FORMAT_1 = Path(__file__).with_name("network-format-1.json")
@@ -162,7 +162,7 @@ def test_a_broken_or_deleted_network_loses_its_verdict_and_stops_no_other(stored
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "newer tradebandit"),
+        ({"format": 3}, "newer tradebandit"),
         ({"features": ["rsi:14"]}, "damaged"),
         ({"model": []}, "damaged"),
         ({"sides": [3]}, "damaged"),
@@ -275,3 +275,36 @@ def test_old_prices_and_an_edited_bot_give_no_fresh_verdict(tmp_path):
     bot.write_text("def flip(bars):\n    return bars.close > bars.open, True\n")
     outcome = supervise.run()
     assert not outcome["signals"] and "flip.py has changed" in outcome["errors"]["old-flip"]
+
+
+def test_a_network_in_format_2_opens_in_another_workspace(stored, home):
+    shutil.copy(FORMAT_1.with_name("network-format-2.json"), stored.with_name("new.json"))
+    BARS.to_csv(home / "bars.csv")
+    old, new = (supervise.run(name)["signals"][0]["prediction"] for name in ("old", "new"))
+    assert old == new and store.load("new").robot.source == str(home / "bars.csv")
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_copied_workspace_reads_its_own_prices_and_code(home, tmp_path, monkeypatch, version):
+    BARS[:-5].to_csv(home / "bars.csv")
+    (home / "mine.py").write_text("def mine(bars):\n    from near import SIDES\n    return SIDES\n")
+    (home / "near.py").write_text("SIDES = True, True\n")
+    supervise.train(home / "bars.csv", home / "mine.py", name="a", spacing=5, topology="2", report=False)
+    if version == 1:
+        document = json.loads(store.path_of("a").read_text()) | {"format": 1}
+        del document["home"]
+        store.path_of("a").write_text(json.dumps(document))
+    copy = shutil.copytree(home, tmp_path / "copy")
+    monkeypatch.setenv("TRADEBANDIT_HOME", str(copy))
+    BARS.to_csv(copy / "bars.csv")
+    (home / "near.py").write_text("SIDES = False, True\n")
+    assert supervise.run()["signals"][0]["date"] == f"{BARS.index[-1]:%Y-%m-%d}"
+    shutil.copy(home / "near.py", copy)
+    assert f"{copy / 'near.py'} has changed" in supervise.run()["errors"]["a"]
+
+
+def test_a_full_disk_is_no_reason_to_throw_the_database_away(stored):
+    with pytest.raises(TradebanditError, match=r"signals\.db: database or disk is full\. Free some"):  # noqa: SIM117
+        with signals._transaction() as database:
+            database.execute("PRAGMA max_page_count = 1")
+            database.execute("INSERT INTO disabled VALUES (?)", ["x" * 100_000])

@@ -94,9 +94,9 @@ def _robot(bot: str | None, trades: str | None, flags: dict[str, Any]) -> store.
         key: flat[key] for key in SHARED if key != "offline" and (trades is None or key not in BOT_FLAGS)
     }
     if trades is not None:
-        for key in (key for key in BOT_FLAGS if flags.get(key) is not None):
+        if misplaced := [key for key in BOT_FLAGS if flags.get(key) is not None]:
             raise TradebanditError(
-                f"--{key.replace('_', '-')} is for a bot; a file's profits are used as written."
+                f"--{misplaced[0].replace('_', '-')} is for a bot; a file's profits are used as written."
             )
         return store.Robot(
             "",
