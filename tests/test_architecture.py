@@ -12,7 +12,7 @@ LAYERS = [
     {"data", "indicators"},
     {"schedule", "ledger"},
     {"markets", "policies", "bots"},
-    {"evaluation"},
+    {"evaluation", "traffic"},
     {"supervisor"},
     {"report"},
     {"trading"},

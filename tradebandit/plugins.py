@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
+from datetime import date, time
 from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,11 +14,13 @@ from typing import Any
 
 import numpy as np
 
-from tradebandit.errors import TradebanditError, unknown
+from tradebandit.errors import TradebanditError, shown, unknown
 from tradebandit.presets import find_preset
 from tradebandit.usercode import MODULE_NAME, blame, load_file
 
 WORDS = {"true": True, "false": False, "none": None}
+SINGLE, UNSAID = {"int", "float", "bool", "str"}, {"class", "inspect", "_empty", "None", "NoneType"}
+"""The words of an annotation that ask for one plain value, and those that ask for nothing."""
 
 
 class Registry:
@@ -176,17 +179,19 @@ def read_value(what: str, value: Any, default: Any, annotation: str = "") -> Any
     >>> read_value("x", "1e3", 10), read_value("x", "0.5,1", ()), read_value("x", "None", 0.9, "float | None")
     (1000, (0.5, 1.0), None)
     """
-    if isinstance(default, str) or isinstance(value, Path):
-        return value
     if isinstance(default, tuple):
-        items = value.split(",") if isinstance(value, str) else np.ravel(value).tolist()
+        items = value.split(",") if isinstance(value, str) else np.ravel(np.array(value, object)).tolist()
         return tuple(read_value(what, item, default[0] if default else 0.0) for item in items)
+    kinds = {type(default).__name__, *re.findall(r"\w+", annotation)}
+    if isinstance(value, list | dict | date | time) and kinds & SINGLE and not kinds - SINGLE - UNSAID:
+        raise TradebanditError(f"{what} must be one number or word, not {shown(value)}.")
+    if isinstance(default, str) or isinstance(value, Path):
+        return str(value) if isinstance(value, int | float) else value
     if isinstance(value, str):
         try:
             value = int(value) if value.isdecimal() and not isinstance(default, float) else float(value)
         except ValueError:
             value = WORDS.get(value.lower(), value)
-    kinds = {type(default).__name__, *re.findall(r"\w+", annotation)}
     if value is None and kinds & {"None", "NoneType", "Optional"}:
         return None
     if "bool" in kinds:

@@ -30,13 +30,12 @@ POLICIES = {
     "per-context": "per_context:PerContext",
     "lipschitz": "lipschitz:Lipschitz",
     "linucb": "linucb:LinUCB",
-    "gpmw": "gpmw:GPMW",
-    "cgpmw": "cgpmw:CGPMW",
 }
+DRIVERS = {"gpmw": "tradebandit.traffic.gpmw:GPMW", "cgpmw": "tradebandit.traffic.cgpmw:CGPMW"}
 REGISTRY = Registry(
     "policy",
     "tradebandit.policies",
-    {name: f"{__name__}.{place}" for name, place in POLICIES.items()},
+    {name: f"{__name__}.{place}" for name, place in POLICIES.items()} | DRIVERS,
     (Policy,),
 )
 SYMBOLS = {"epsilon": "exploration", "eta": "learning_rate"}

@@ -7,7 +7,7 @@ from tradebandit.engine import Policy, play, start
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs.simulate import simulate
 from tradebandit.jobs.simulate.movies import Movies
-from tradebandit.jobs.simulate.trial import run_trial
+from tradebandit.jobs.simulate.trial import play_batch, sum_up
 from tradebandit.markets.movies import EXPERTS, GENRES
 
 
@@ -17,7 +17,7 @@ def scenario():
 
 
 def trial(scenario, text, seeds, rounds=100):
-    return run_trial(scenario, text, np.array(seeds), rounds, lambda done: None)
+    return sum_up([play_batch(scenario, text, np.array(seeds), rounds, lambda done: None)])
 
 
 def test_nothing_is_fitted_to_the_unseen_users(scenario):

@@ -1,14 +1,17 @@
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tradebandit.engine import workers
 from tradebandit.errors import TradebanditError
-from tradebandit.jobs.simulate import simulate
+from tradebandit.jobs.simulate import playing, simulate
 from tradebandit.jobs.simulate.costs import read_costs
 from tradebandit.jobs.simulate.portfolio import Portfolio
 from tradebandit.jobs.simulate.registry import MARKETS
-from tradebandit.policies import POLICIES
+from tradebandit.plugins import parameters
+from tradebandit.policies import DRIVERS, POLICIES
 from tradebandit.runs import SavedRun
 
 
@@ -181,9 +184,43 @@ def test_a_mistake_gets_one_line_and_saves_nothing(cli, home, arguments, cause):
 
 def test_list_shows_everything(cli):
     listing = cli("list", "--json").json
-    assert list(listing["policies"]) == list(POLICIES)
+    assert list(listing["policies"]) == [*POLICIES, *DRIVERS]
     assert list(listing["markets"]) == ["testbed", "groups", "portfolio", "movies", "traffic"]
     assert all(entry["description"] for entries in listing.values() for entry in entries.values())
     assert all(
         word in cli("list").out for word in ("ma-cross", "recommended", "tau=0.1", "--study many-groups")
     )
+
+
+def test_a_huge_job_is_refused_with_its_size(cli):
+    outcome = cli("simulate", "testbed", "--rounds", 100_000_000, "--seeds", 100_000)
+    assert outcome.code == 1 and "100,000,000 rounds × 100,000 seeds × 9 policies × 10 arms" in outcome.err
+
+
+@pytest.mark.parametrize("market", ["testbed", "groups", "portfolio", "traffic"])
+def test_an_odd_strategy_file_gives_a_result_or_a_message(tmp_path, market):
+    for key in parameters(MARKETS.find(market)):
+        for value in ("[[1], [2, 3]]", "{a = 1}", "2020-01-01", "true", "-1", "nan", "1e30", '""', "[]"):
+            (path := tmp_path / "odd.toml").write_text(f"{key} = {value}\n")
+            with pytest.raises(
+                TradebanditError, match="no-such-policy|arms|" + key.replace("_", ".").rstrip("s")
+            ):
+                simulate(market, "no-such-policy", strategy=path, report=False)
+
+
+def test_other_processes_give_the_same_bits(monkeypatch):
+    flags = {"rounds": 30, "seeds": 2500, "report": False}
+    alone = simulate("testbed", "thompson,exp3", workers=1, **flags)
+    here, elsewhere = playing.play_batch, threading.Event()
+    send = workers._Queue._send
+
+    def once_a_worker_has_the_rest(*arguments):
+        assert elsewhere.wait(120)
+        return here(*arguments)
+
+    monkeypatch.setattr(workers._Queue, "_send", lambda *given: send(*given) or elsewhere.set())
+    monkeypatch.setattr(playing, "play_batch", once_a_worker_has_the_rest)
+    shared = simulate("testbed", "thompson,exp3", workers=2, **flags)
+    assert shared.run.result == alone.run.result
+    for table in ("seeds.csv", "series.parquet", "frames.parquet"):
+        assert shared.run.table(table).equals(alone.run.table(table))

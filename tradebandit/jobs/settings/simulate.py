@@ -26,6 +26,7 @@ class SimulateOptions(Declared):
         GROUP,
     )
     study: str | None = setting(None, kinds.NAME, "Run one of the market's named comparisons.", GROUP)
+    workers: int | None = setting(None, kinds.whole(1, 1024), "Processes to use.", GROUP, "all cores")
 
 
 SETTINGS = SimulateOptions.declared() | {

@@ -1,31 +1,32 @@
 """The `simulate` job: plan the cases, play each policy, save the run."""
 
+import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
-from tradebandit.console import progress
 from tradebandit.errors import TradebanditError, unknown
 from tradebandit.formats import plain
 from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.settings.simulate import SimulateOptions
+from tradebandit.jobs.simulate.playing import Plan, one_blas_thread, play_plans
 from tradebandit.jobs.simulate.registry import MARKETS, make_scenario
-from tradebandit.jobs.simulate.scenario import Case, Scenario, Study
-from tradebandit.jobs.simulate.trial import pair, run_trial
-from tradebandit.plugins import Guard, parameters
+from tradebandit.jobs.simulate.scenario import Case, Study
+from tradebandit.jobs.simulate.trial import pair
+from tradebandit.plugins import Guard, is_plugin, parameters
 from tradebandit.policies import REGISTRY
 from tradebandit.report.sentences import comparison_sentence
 from tradebandit.runs import save_run
 from tradebandit.settings.strategy import read_strategy
 
 Named = str | PathLike[str] | type
+MOST_STEPS = 10**12
+"""Of one arm in one lane, in one case: some hours of work."""
 
 
 def simulate(
@@ -37,6 +38,7 @@ def simulate(
     seeds: int | None = None,
     data: str | PathLike[str] | None = None,
     study: str | None = None,
+    workers: int | None = None,
     strategy: str | PathLike[str] | None = None,
     report: bool = True,
     **settings: Any,
@@ -54,7 +56,14 @@ def simulate(
     name, cls = (
         (market.__name__, market) if isinstance(market, type) else (str(market), MARKETS.find(str(market)))
     )
-    flags = {"policy": policy, "rounds": rounds, "seeds": seeds, "data": data, "study": study}
+    flags = {
+        "policy": policy,
+        "rounds": rounds,
+        "seeds": seeds,
+        "data": data,
+        "study": study,
+        "workers": workers,
+    }
     if strategy is not None:
         written = read_strategy(strategy, dict.fromkeys(parameters(cls)) | {**SimulateOptions.declared()})
         written |= {flag: value for flag, value in flags.items() if value is not None}
@@ -68,10 +77,12 @@ def simulate(
     wanted = Case("", settings, _policy_names(listed), options.rounds, options.seeds)
     check_workspace(report)
     chosen = _study(name, cls, study)
-    with REGISTRY.lending(listed or ()), _one_blas_thread():
+    # A class from Python may not load in another process, and a scenario may read its markets afterwards.
+    workers = 1 if is_plugin(cls) or any(isinstance(one, type) for one in listed or ()) else options.workers
+    with REGISTRY.lending(listed or ()), one_blas_thread():
         # The guard traces an error in a plug-in's own scenario or recorder to its line.
         results, tables = Guard(cls).call(
-            lambda: _run([_plan(name, cls, case, wanted) for case in chosen.cases])
+            lambda: _run([_plan(name, cls, case, wanted) for case in chosen.cases], workers)
         )
     result = {
         "market": name,
@@ -85,23 +96,6 @@ def simulate(
         asked = {"study": study, "policy": wanted.policies or None, "rounds": rounds, "seeds": seeds}
     label = " ".join(filter(None, [Path(name).stem, study]))
     return Result(save_run("simulate", label, {"market": name, **asked, **settings}, result, tables), report)
-
-
-def _one_blas_thread() -> threadpool_limits:
-    """On matrices as small as the policies', more threads made traffic three times slower."""
-    import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which must be loaded to be limited)
-
-    return threadpool_limits(1, "blas")
-
-
-@dataclass(frozen=True)
-class _Plan:
-    label: str
-    scenario: Scenario
-    settings: Mapping[str, Any]
-    policies: Sequence[str]
-    rounds: int
-    seeds: int
 
 
 def _policy_names(listed: Sequence[Any] | None) -> tuple[str, ...]:
@@ -125,7 +119,7 @@ def _study(name: str, cls: type, study: str | None) -> Study:
     return studies[study]
 
 
-def _plan(name: str, cls: type, case: Case, wanted: Case) -> _Plan:
+def _plan(name: str, cls: type, case: Case, wanted: Case) -> Plan:
     """Settle one case, and refuse a policy that does not fit before any is played."""
     settings = {**case.settings, **wanted.settings}
     scenario = make_scenario(name, cls, settings)
@@ -133,23 +127,31 @@ def _plan(name: str, cls: type, case: Case, wanted: Case) -> _Plan:
     if rounds > scenario.max_rounds:
         raise TradebanditError(f"This market has at most {scenario.max_rounds:,} rounds. Lower --rounds.")
     policies = wanted.policies or case.policies or scenario.policies
+    seeds = wanted.seeds or case.seeds or scenario.seeds
     for text in policies:
-        pair(scenario, text, np.zeros(1, np.int64), rounds)
-    return _Plan(
-        case.label, scenario, settings, policies, rounds, wanted.seeds or case.seeds or scenario.seeds
-    )
+        game = pair(scenario, text, np.zeros(1, np.int64), rounds)[0].game
+        sizes = {"rounds": rounds, "seeds": seeds, "policies": len(policies), "arms": game.arms}
+        _refuse_too_large(sizes | {"players": game.lanes.count})
+    return Plan(case.label, scenario, settings, policies, rounds, seeds)
 
 
-def _run(plans: Sequence[_Plan]) -> tuple[list[dict[str, Any]], dict[str, pd.DataFrame]]:
+def _refuse_too_large(sizes: dict[str, int]) -> None:
+    if (steps := math.prod(sizes.values())) > MOST_STEPS:
+        product = " × ".join(f"{size:,} {name}" for name, size in sizes.items() if size > 1)
+        raise TradebanditError(
+            f"{product} is {steps:,} steps; the limit is {MOST_STEPS:,}. Lower --rounds or --seeds."
+        )
+
+
+def _run(plans: Sequence[Plan], workers: int | None) -> tuple[list[dict[str, Any]], dict[str, pd.DataFrame]]:
+    trials = play_plans(plans, workers)
     results, parts = [], defaultdict(list)
-    for plan in plans:
+    for case, plan in enumerate(plans):
         scenario, policies = plan.scenario, {}
-        with progress(plan.label or "Simulating", len(plan.policies)) as advance:
-            for text in plan.policies:
-                trial = run_trial(scenario, text, np.arange(plan.seeds), plan.rounds, advance)
-                policies[text] = trial.summary
-                for file, table in trial.tables.items():
-                    parts[file].append(_labelled(table, case=plan.label, policy=text))
+        for text in plan.policies:
+            policies[text] = trials[case, text].summary
+            for file, table in trials[case, text].tables.items():
+                parts[file].append(_labelled(table, case=plan.label, policy=text))
         for file, table in scenario.tables().items():
             parts[file].append(_labelled(table, case=plan.label))
         results.append(

@@ -91,6 +91,10 @@ class Movies(Scenario):
             self._fitted[number] = Split(unseen, favourites(log, self.ratings.features), belief)
         return self._fitted[number]
 
+    def prepare(self, seeds: Ints) -> None:
+        for seed in seeds[: self.splits].tolist():
+            self.split(seed)
+
     def market(self, seeds: Ints, rounds: int) -> Market:
         splits = [self.split(seed) for seed in seeds.tolist()]
         unseen = np.stack([split.unseen for split in splits], axis=-1)

@@ -58,6 +58,9 @@ class Scenario(ABC):
     """The names that `policy` resolves itself, each with a description."""
     studies: ClassVar[Mapping[str, Study]] = {}
 
+    def prepare(self, seeds: Ints) -> None:  # noqa: B027
+        """Fit what depends on the seeds and serves every policy, before other processes get their copies."""
+
     @abstractmethod
     def market(self, seeds: Ints, rounds: int) -> Market:
         """A fresh market, for one policy. Where a seed has several lanes, they lie next to each other."""

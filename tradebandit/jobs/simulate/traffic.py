@@ -14,7 +14,13 @@ from tradebandit.engine import Bools, Choice, Context, Feedback, Floats, Ints, M
 from tradebandit.errors import TradebanditError, unknown
 from tradebandit.jobs.simulate.recorder import Recorder
 from tradebandit.jobs.simulate.scenario import Case, Scenario, Study
-from tradebandit.markets.traffic import (
+from tradebandit.plugins import construct, require_within
+from tradebandit.policies import make_policy, split_policy
+from tradebandit.policies.best_reply import BestReply
+from tradebandit.policies.constant import Constant
+from tradebandit.policies.teams import Teams
+from tradebandit.report.simulations import FINAL_ROUNDS
+from tradebandit.traffic import (
     Network,
     TrafficMarket,
     braess,
@@ -22,15 +28,9 @@ from tradebandit.markets.traffic import (
     generated_town,
     read_network,
 )
-from tradebandit.markets.traffic.layout import node_places
-from tradebandit.markets.traffic.tntp import PUBLISHED_AT
-from tradebandit.plugins import construct, require_within
-from tradebandit.policies import make_policy, split_policy
-from tradebandit.policies.best_reply import BestReply
-from tradebandit.policies.constant import Constant
-from tradebandit.policies.reroute import Reroute
-from tradebandit.policies.teams import Teams
-from tradebandit.report.simulations import FINAL_ROUNDS
+from tradebandit.traffic.layout import node_places
+from tradebandit.traffic.reroute import Reroute
+from tradebandit.traffic.tntp import PUBLISHED_AT
 
 LEARNER_STREAM = 10
 BUILT_IN = {"town": generated_town, "braess": braess}
@@ -142,6 +142,7 @@ class Traffic(Scenario):
 
     def notes(self) -> list[str]:
         notes = [f"Loss is demand × travel time, averaged over the drivers ({len(self.drivers.demand):,})."]
+        notes += self.network.notes
         if self.generated:
             notes.append(
                 f"This is a generated town, not real data. Networks for --data are at {PUBLISHED_AT}."

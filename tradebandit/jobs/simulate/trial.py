@@ -1,7 +1,7 @@
 """Play one policy on a scenario over many seeds, and sum up what happened."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -19,6 +19,17 @@ from tradebandit.plugins import is_plugin
 POINTS = 200
 """A saved series has at most this many."""
 RANGE = {"p5": 5, "p50": 50, "p95": 95}
+
+
+@dataclass
+class Batch:
+    """What one policy did on some seeds."""
+
+    figures: pd.DataFrame
+    stops: Ints
+    series: dict[str, Floats]
+    """(stops, seeds): each measure, after those many rounds."""
+    tables: dict[str, pd.DataFrame]
 
 
 @dataclass
@@ -45,38 +56,46 @@ def pair(scenario: Scenario, text: str, seeds: Ints, rounds: int) -> tuple[Marke
     return market, played, policy
 
 
-def run_trial(
-    scenario: Scenario, text: str, seeds: Ints, rounds: int, advance: Callable[[float], None]
-) -> Trial:
-    """`advance` is told each share of the trial that gets done."""
-    stops = np.unique(np.linspace(0, rounds, POINTS + 1).round().astype(int))
-    figures, series, tables = [], defaultdict(list), defaultdict(list)
-    for batch in np.array_split(seeds, -(-len(seeds) // scenario.seeds_per_batch)):
-        market, played, policy = pair(scenario, text, batch, rounds)
-        start(played, policy)
-        recorder = scenario.recorder(market, policy, batch, rounds)
-        tally = _Tally(recorder, len(stops) - 1)
-        for stretch, (begin, end) in enumerate(pairwise(stops.tolist())):
-            tally.stretch = stretch
-            play(played, policy, range(begin, end), tally.watch)
-            advance((end - begin) * len(batch) / (rounds * len(seeds)))
-        figures.append(pd.DataFrame(tally.figures() | recorder.figures(), pd.Index(batch, name="seed")))
-        for name, values in tally.series().items():
-            series[name].append(values)
-        for name, table in recorder.tables().items():
-            tables[name].append((table, len(batch)))
-        del market, played, policy, recorder, tally  # or two batches would be in memory at once
+def batches(scenario: Scenario, seeds: int) -> list[Ints]:
+    """They depend on nothing else, so that any number of workers gives the same bits."""
+    return np.array_split(np.arange(seeds), -(-seeds // scenario.seeds_per_batch))
 
-    by_seed = pd.concat(figures)
+
+def play_batch(
+    scenario: Scenario, text: str, seeds: Ints, rounds: int, advance: Callable[[float], None]
+) -> Batch:
+    """`advance` is told of the work done, in seeds."""
+    stops = np.unique(np.linspace(0, rounds, POINTS + 1).round().astype(int))
+    market, played, policy = pair(scenario, text, seeds, rounds)
+    start(played, policy)
+    recorder = scenario.recorder(market, policy, seeds, rounds)
+    tally = _Tally(recorder, len(stops) - 1)
+    for stretch, (begin, end) in enumerate(pairwise(stops.tolist())):
+        tally.stretch = stretch
+        play(played, policy, range(begin, end), tally.watch)
+        advance(len(seeds) * (end - begin) / rounds)
+    figures = pd.DataFrame(tally.figures() | recorder.figures(), pd.Index(seeds, name="seed"))
+    return Batch(figures, stops[1:], tally.series(), recorder.tables())
+
+
+def sum_up(played: Sequence[Batch]) -> Trial:
+    """One policy's batches, in the order of their seeds."""
+    series, tables, stops = defaultdict(list), defaultdict(list), played[0].stops
+    for batch in played:
+        for name, values in batch.series.items():
+            series[name].append(values)
+        for name, table in batch.tables.items():
+            tables[name].append((table, len(batch.figures)))
+    by_seed = pd.concat(batch.figures for batch in played)
     spreads = {name: _spread(values.to_numpy(np.float64)) for name, values in by_seed.items()}
     lines = {name: _spread(np.hstack(series.pop(name))) for name in list(series)}
     summary = {name: spread["mean"] for name, spread in spreads.items()}
     summary.setdefault("regret", None)
-    summary["regret_growth"] = _growth(stops[1:], lines["regret"]["mean"]) if "regret" in lines else None
+    summary["regret_growth"] = _growth(stops, lines["regret"]["mean"]) if "regret" in lines else None
     saved = {name: _average(parts).reset_index() for name, parts in tables.items()}
     saved["seeds.csv"] = by_seed.reset_index()
     saved["series.parquet"] = pd.concat(
-        pd.DataFrame({"measure": name, "round": stops[1:], **line}) for name, line in lines.items()
+        pd.DataFrame({"measure": name, "round": stops, **line}) for name, line in lines.items()
     )
     return Trial(summary | {"seeds": spreads}, saved)
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
-from tradebandit.markets.traffic.network import Network
+from tradebandit.traffic.network import Network
 
 PIVOTS = 50
 

@@ -5,15 +5,15 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from tradebandit.engine import Feedback, play, start
-from tradebandit.engine.roads import NOISE
 from tradebandit.errors import TradebanditError
-from tradebandit.markets.traffic import TrafficMarket, braess, find_drivers, generated_town
-from tradebandit.policies.cgpmw import CGPMW
 from tradebandit.policies.constant import Constant
-from tradebandit.policies.gpmw import GPMW
-from tradebandit.policies.reroute import Reroute
-from tradebandit.policies.route_process import fit_kernel
 from tradebandit.policies.state import learnt
+from tradebandit.traffic import TrafficMarket, braess, find_drivers, generated_town
+from tradebandit.traffic.cgpmw import CGPMW
+from tradebandit.traffic.gpmw import GPMW
+from tradebandit.traffic.reroute import Reroute
+from tradebandit.traffic.roads import NOISE
+from tradebandit.traffic.route_process import fit_kernel
 
 
 def town_market(side=3, **shape):

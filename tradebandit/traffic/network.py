@@ -27,6 +27,8 @@ class Network:
     """No route passes through a node with a lower number."""
     places: dict[int, tuple[float, float]] | None = None
     """Each node's x and y, where they are known."""
+    notes: tuple[str, ...] = ()
+    """What was left out of its files."""
 
     def congestion(self, loads: Floats, capacity: Floats, links: Ints | slice = slice(None)) -> Floats:
         """The delay on `links` as a multiple of their free-flow time."""

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, Policy
-from tradebandit.engine.roads import Roads, Trips
 from tradebandit.plugins import require_within
-from tradebandit.policies.route_process import RouteProcess, fit_kernel
 from tradebandit.policies.weights import softmax
+from tradebandit.traffic.roads import Roads, Trips
+from tradebandit.traffic.route_process import RouteProcess, fit_kernel
 
 
 class GPMW(RouteProcess, Policy):
@@ -20,7 +20,7 @@ class GPMW(RouteProcess, Policy):
     and the process holds up to `memory` rounds.
 
     >>> from tradebandit.engine import play, start
-    >>> from tradebandit.markets.traffic import TrafficMarket, braess, find_drivers
+    >>> from tradebandit.traffic import TrafficMarket, braess, find_drivers
     >>> market = TrafficMarket(braess(), find_drivers(braess(), detour=np.inf, per_pair=6), contexts=1)
     >>> start(market, policy := GPMW())
     >>> play(market, policy, range(50))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from tradebandit.engine.arrays import Bools, Floats, Ints
+from tradebandit.engine import Bools, Floats, Ints
 from tradebandit.errors import TradebanditError
 
 NOISE = 0.001

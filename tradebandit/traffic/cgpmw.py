@@ -1,8 +1,8 @@
 """cGP-MW: GP-MW that sees the day's capacities before it chooses."""
 
 from tradebandit.engine import Floats, Ints
-from tradebandit.engine.roads import Roads
-from tradebandit.policies.gpmw import GPMW
+from tradebandit.traffic.gpmw import GPMW
+from tradebandit.traffic.roads import Roads
 
 
 class CGPMW(GPMW):
@@ -12,7 +12,7 @@ class CGPMW(GPMW):
     One running total for each context gives that sum without going back over the past.
 
     >>> from tradebandit.engine import play, start
-    >>> from tradebandit.markets.traffic import TrafficMarket, braess, find_drivers
+    >>> from tradebandit.traffic import TrafficMarket, braess, find_drivers
     >>> market = TrafficMarket(braess(), find_drivers(braess(), detour=float("inf"), per_pair=6))
     >>> start(market, policy := CGPMW())
     >>> play(market, policy, range(50))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tradebandit.engine import Floats, Ints, kernel
-from tradebandit.engine.roads import NOISE
+from tradebandit.traffic.roads import NOISE
 
 JITTER = 1e-13
 """The share of a point's prior variance that is added to its noise, to stay clear of rounding error."""

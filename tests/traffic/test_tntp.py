@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from tradebandit import simulate
 from tradebandit.errors import TradebanditError
-from tradebandit.markets.traffic import read_network
-from tradebandit.markets.traffic.layout import node_places
+from tradebandit.traffic import read_network
+from tradebandit.traffic.layout import node_places
 
 NET = """<NUMBER OF LINKS> 3
 <FIRST THRU NODE> 2
@@ -58,9 +59,8 @@ def test_a_network_reads_the_same_however_it_is_saved(tmp_path, respell):
         ({"trips": None}, "Vale_trips.tntp is missing"),
         ({"net": None}, "Vale_net.tntp does not exist"),
         ({"net": ""}, "Vale_net.tntp has no links"),
-        ({"net": NET.replace("0.3", "0,3")}, "net.tntp, line 7: b must be a number"),
+        ({"net": NET.replace("0.3", "0,3")}, "net.tntp, line 7: b of the link 2-3 must be a number"),
         ({"net": NET.replace("200", "-200")}, "line 7: the capacity"),
-        ({"net": NET.replace("200", "0")}, "line 7: the capacity is 0"),
         ({"net": NET.replace("8.5", "nan")}, "line 8: the free-flow time"),
         ({"net": NET[:-12]}, "line 8: a link needs"),
         ({"net": NET.replace("LINKS> 3", "LINKS> 4")}, "has 3 links, but"),
@@ -92,3 +92,15 @@ def test_link_times_equal_the_published_costs_at_the_published_flows(real_data, 
     network = read_network(real_data / "traffic" / f"{name}_net.tntp")
     _, _, flow, cost = np.loadtxt(real_data / "traffic" / f"{name}_flow.tntp", skiprows=1).T
     assert network.time(flow, network.capacity) == pytest.approx(cost)
+
+
+def test_links_without_capacity_and_tolls_are_named(tmp_path):
+    net = (
+        NET.replace("300", "0").replace("100\t9\t3\t0.2", "0\t9\t3\t0").replace("3\t0\t0\t1", "3\t0\t2.5\t1")
+    )
+    result = simulate("traffic", "none", data=save(tmp_path, net), rounds=2, seeds=1, report=False)
+    assert result["facts"]["links"] == 2 and np.isfinite(result["policies"]["none"]["loss"])
+    assert result["notes"][1:3] == [
+        "Links of Vale_net.tntp have no capacity, and count as closed: 1, such as 1-3.",
+        "Links of Vale_net.tntp have a toll, which is ignored: 1, such as 2-3.",
+    ]

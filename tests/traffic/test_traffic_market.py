@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tradebandit.engine import Choice
 from tradebandit.errors import TradebanditError
-from tradebandit.markets.traffic import TrafficMarket, braess, find_drivers, generated_town
+from tradebandit.traffic import TrafficMarket, braess, find_drivers, generated_town
 
 
 def routes_of(drivers, lane):

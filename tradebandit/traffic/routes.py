@@ -10,14 +10,14 @@ from scipy.sparse.csgraph import yen
 from tradebandit.console import progress
 from tradebandit.engine import Bools, Floats, Ints
 from tradebandit.errors import TradebanditError
-from tradebandit.markets.traffic.network import Network
+from tradebandit.traffic.network import Network
 
 MOST_DRIVERS = 200_000
 
 
 @dataclass(frozen=True)
 class Drivers:
-    """`links`, `uses` and `demand` are as in `engine.roads.Roads`."""
+    """`links`, `uses` and `demand` are as in `traffic.roads.Roads`."""
 
     links: Ints
     uses: Bools
@@ -33,7 +33,7 @@ def find_drivers(network: Network, routes: int = 5, detour: float = 3.0, per_pai
     """`per_pair` drivers share each demand. Their `routes` shortest routes are kept if under `detour` times
     the shortest, by free-flow time.
 
-    >>> from tradebandit.markets.traffic.network import braess
+    >>> from tradebandit.traffic.network import braess
     >>> find_drivers(braess(), detour=np.inf, per_pair=6).routes.tolist()
     [3, 3, 3, 3, 3, 3]
     """
@@ -95,5 +95,6 @@ def _shortest_routes(network: Network, count: int) -> Iterator[list[list[int]]]:
             raise TradebanditError(
                 f"{network.name} has trips from node {network.origin[pair]} to node "
                 f"{network.destination[pair]}, but no route. Add a link, or remove those trips."
+                + "".join(f"\n{note}" for note in network.notes)
             )
         yield found

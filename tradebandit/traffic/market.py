@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, Lanes, Market
-from tradebandit.engine.roads import NOISE, Rehearsal, Roads, Trips
 from tradebandit.errors import TradebanditError
-from tradebandit.markets.traffic.network import Network
-from tradebandit.markets.traffic.routes import Drivers
+from tradebandit.traffic.network import Network
+from tradebandit.traffic.roads import NOISE, Rehearsal, Roads, Trips
+from tradebandit.traffic.routes import Drivers
 
 CONTEXT_STREAM, NOISE_STREAM, ROUTE_STREAM = 1, 2, 3
 SCALING_ROUNDS = 100

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from tradebandit.console import log
+from tradebandit.engine import Floats
 from tradebandit.errors import TradebanditError
-from tradebandit.markets.traffic.network import Network
+from tradebandit.traffic.network import Network
 
 PUBLISHED_AT = "https://github.com/bstabler/TransportationNetworks"
 LARGEST_FILE = 100_000_000
@@ -36,8 +37,9 @@ def read_network(path: Path) -> Network:
             f"{net} has {len(rows)} links, but its <NUMBER OF LINKS> is "
             f"{tags['NUMBER OF LINKS']:g}. Download it again, or correct that line."
         )
+    nodes = set(links[:, :2].astype(np.int64).ravel().tolist())
+    links, notes = _open_links(net, links)
     tail, head = links[:, :2].T.astype(np.int64)
-    nodes = {*tail.tolist(), *head.tolist()}
     demand = _read_trips(trips, nodes)
     origin, destination = np.array(list(demand)).T
     places = beside.get(f"{name}_node.tntp".lower())
@@ -54,7 +56,24 @@ def read_network(path: Path) -> Network:
         demand=np.array(list(demand.values())),
         first_thru_node=int(tags.get("FIRST THRU NODE", 1)),
         places=_read_places(places, nodes) if places else None,
+        notes=notes,
     )
+
+
+def _open_links(path: Path, links: Floats) -> tuple[Floats, tuple[str, ...]]:
+    """A link with no capacity is closed, as a one-way street's other way is, unless load never slows it."""
+    closed, notes = (links[:, 2] == 0) & (links[:, 5] > 0), []
+    if closed.all():
+        raise TradebanditError(f"No link of {path} has any capacity. Check its third column.")
+    for some, what in (
+        (closed, "no capacity, and count as closed"),
+        (links[:, 7] > 0, "a toll, which is ignored"),
+    ):
+        if some.any():
+            tail, head = links[some.argmax(), :2]
+            notes.append(f"Links of {path.name} have {what}: {some.sum():,}, such as {tail:.0f}-{head:.0f}.")
+    links[links[:, 2] == 0, 2] = links[:, 2].max() or 1
+    return links[~closed], tuple(notes)
 
 
 def _net_file(path: Path) -> Path:
@@ -120,10 +139,12 @@ def _link(path: Path, row: Row) -> list[float]:
             "power, with tabs or spaces between them. A comment starts with ~."
         )
     ends = [_node(path, line, text) for text in fields[:2]]
-    values = [_number(path, line, text, name) for text, name in zip(fields[2:7], names, strict=True)]
-    if values[0] == 0:
-        raise TradebanditError(f"{path}, line {line}: the capacity is 0. Remove the link to close it.")
-    return [*ends, *values]
+    of_link = f"of the link {ends[0]}-{ends[1]}"
+    values = [
+        _number(path, line, text, f"{name} {of_link}") for text, name in zip(fields[2:7], names, strict=True)
+    ]
+    toll = len(fields) > 8 and re.search("[1-9]", fields[8].lower().partition("e")[0])
+    return [*ends, *values, bool(toll)]
 
 
 def _read_trips(path: Path, nodes: set[int]) -> dict[tuple[int, int], float]:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tradebandit.engine import Bools, Choice, Context, Feedback, Floats, Game, Ints, Policy, kernel
-from tradebandit.engine.roads import NOISE, Roads, Trips
 from tradebandit.plugins import require_within
+from tradebandit.traffic.roads import NOISE, Roads, Trips
 
 MISFIT = 0.05
 """The share of a loss that the model is not expected to explain."""
@@ -25,7 +25,7 @@ class Reroute(Policy):
     so a driver moves only with a chance of `haste` × the share of its loss that it would save.
 
     >>> from tradebandit.engine import play, start
-    >>> from tradebandit.markets.traffic import TrafficMarket, braess, find_drivers
+    >>> from tradebandit.traffic import TrafficMarket, braess, find_drivers
     >>> roads = braess().without(3, 4)
     >>> market = TrafficMarket(roads, find_drivers(roads, per_pair=6), contexts=1)
     >>> start(market, policy := Reroute())
