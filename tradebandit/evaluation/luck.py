@@ -37,7 +37,7 @@ def bootstrap_t(advantage: Floats, draws: int = DRAWS) -> tuple[Floats, Floats]:
     mean = advantage.mean(axis=1)
     centred = advantage - mean[:, None]
     variance = np.maximum((centred * centred).mean(axis=1), NOISE**2)
-    drawn = _shares_drawn(blocks, draws) @ np.vstack([centred, centred * centred]).T
+    drawn = shares_drawn(blocks, draws) @ np.vstack([centred, centred * centred]).T
     lead, squares = drawn[:, :trials], drawn[:, trials:]
     # A trial that made one bad trade has no variance in the draws that miss it, and would top them all.
     lucky = lead / np.sqrt(np.maximum(squares - lead * lead, variance / 2) / blocks)
@@ -47,7 +47,7 @@ def bootstrap_t(advantage: Floats, draws: int = DRAWS) -> tuple[Floats, Floats]:
 
 
 @lru_cache(maxsize=4)
-def _shares_drawn(blocks: int, draws: int) -> Floats:
+def shares_drawn(blocks: int, draws: int) -> Floats:
     """(draws, blocks): how much of each draw each block makes up, so that resampling is a matrix product."""
     picks = np.random.default_rng(0).integers(blocks, size=(draws, blocks))
     picks += blocks * np.arange(draws)[:, None]
