@@ -1,4 +1,4 @@
-"""The terms that an account traded on, in words. `settings` are a saved run's, which may predate a setting."""
+"""The terms that an account traded on, in words. A saved run may predate some of the `settings`."""
 
 from pathlib import PurePath
 from typing import Any
