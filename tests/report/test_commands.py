@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import tradebandit as tb
+from tradebandit.report import catalogue
 
 
 @pytest.fixture
@@ -110,3 +111,15 @@ def test_only_runs_of_one_kind_compare(cli, result_of):
 )
 def test_every_kind_compares(cli, result_of, pair, figure):
     assert figure in cli("runs", *(result_of(name).run_dir for name in pair)).out
+
+
+def test_a_renamed_run_is_found_by_its_title_and_a_deleted_one_takes_its_report(cli, two):
+    first, second = (result.run for result in two)
+    catalogue.rename(first, "  Cheap   fees ")
+    assert cli("runs", "cheap fees", "latest", first.path, "--json").json["settings"] == {
+        "fee_bps": [5, 50, 5]
+    }
+    assert cli("report", "latest").code == 0
+    catalogue.delete(second)
+    assert [run["title"] for run in cli("runs", "--json").json["runs"]] == ["Cheap fees"]
+    assert not list(first.path.parents[1].rglob(f"{second.path.name}*"))

@@ -1,97 +1,117 @@
-"""Find saved runs, list them, and set two side by side."""
+"""Find, list, rename and delete saved runs."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from tradebandit import workspace
-from tradebandit.console import log
 from tradebandit.errors import TradebanditError
+from tradebandit.formats import to_json
 from tradebandit.report.html import report_path
 from tradebandit.runs import FOLDER, SavedRun
 
-COMPARED = (
-    "agent", "buy_and_hold", "bots", "rounds", "best", "verdict", "runs", "policies",
-    "equity", "metrics", "with", "without", "wanted", "vetoed", "test",
-)  # fmt: skip
-"""The parts of a result that hold its main figures."""
+LONGEST_TITLE = 100
 
 
-def saved_runs() -> list[SavedRun]:
-    """The workspace's runs, the newest first."""
-    dated = []
-    for header in (workspace.home() / FOLDER).glob("[!.]*/run.json"):
-        run = SavedRun(header.parent)
-        with _unless_damaged(run):
-            dated.append((datetime.fromisoformat(run.header["created"]), run))
-    return [run for _, run in sorted(dated, key=lambda pair: pair[0], reverse=True)]
+class Entry(TypedDict):
+    name: str
+    kind: str
+    label: str
+    title: str
+    """What its user has called it, or else its label."""
+    created: str
+    sentence: str
+    run_dir: str
+    report: str | None
+
+
+class Damaged(TypedDict):
+    name: str
+    error: str
+
+
+class Listing(TypedDict):
+    total: int
+    runs: list[Entry]
+    damaged: list[Damaged]
+
+
+def run_folders() -> list[Path]:
+    """Those of the workspace, whole or damaged. A folder of anything else is no run."""
+    folders = (workspace.home() / FOLDER).glob("[!.]*/")
+    return [path for path in folders if (path / "run.json").is_file() or (path / "result.json").is_file()]
+
+
+def listing(most: int | None = None) -> Listing:
+    """The newest runs first."""
+    entries, damaged = [], []
+    for folder in run_folders():
+        try:
+            entries.append(entry(SavedRun(folder)))
+        except TradebanditError as error:
+            damaged.append(Damaged(name=folder.name, error=str(error)))
+    entries.sort(key=lambda one: datetime.fromisoformat(one["created"]).timestamp(), reverse=True)
+    return {"total": len(entries), "runs": entries[:most], "damaged": damaged}
+
+
+def entry(run: SavedRun) -> Entry:
+    report = report_path(run)
+    with reading(run):
+        header = run.header
+        return {
+            "name": run.path.name,
+            "kind": str(header["kind"]),
+            "label": str(header["label"]),
+            "title": str(header.get("title") or header["label"]),
+            "created": datetime.fromisoformat(header["created"]).isoformat(),
+            "sentence": str(run.result.get("sentence", "")),
+            "run_dir": run.path.as_posix(),
+            "report": report.as_posix() if report.is_file() else None,
+        }
 
 
 def find_run(text: str) -> SavedRun:
-    """By its folder, by its name or a part that no other has, or as `latest`."""
+    """By its folder, by its title, by its name or a part that no other has, or as `latest`."""
     path, folder = Path(text).expanduser(), workspace.home() / FOLDER
     for candidate in (path, folder / path, path.parent if path.is_file() else path):
         if text and (candidate / "run.json").is_file():
             return SavedRun(candidate.resolve())
-    if not (runs := saved_runs()):
+    if not (runs := listing()["runs"]):
         raise TradebanditError(f"There is no run {text!r}: {folder} has none. Check TRADEBANDIT_HOME.")
-    if text.lower() == "latest":
-        return runs[0]
-    part = path.name.removesuffix(".html").lower()
-    found = [
-        run for run in runs if part in run.path.name.lower() or text.lower() == run.header["label"].lower()
-    ]
+    typed, part = text.lower(), path.name.removesuffix(".html").lower()
+    renamed = [run for run in runs if run["label"] != run["title"] and typed == run["title"].lower()]
+    alike = [run for run in runs if part in run["name"].lower() or typed == run["label"].lower()]
+    found = runs[:1] if typed == "latest" else renamed or alike
     if not found:
         raise TradebanditError(f"No saved run is called {text!r}. See them with: tradebandit runs")
     if len(found) > 1:
         raise TradebanditError(
-            f"{len(found)} runs match {text!r}, such as {found[0].path.name} and {found[1].path.name}. "
+            f"{len(found)} runs match {text!r}, such as {found[0]['name']} and {found[1]['name']}. "
             "Give more of the name."
         )
-    return found[0]
+    return SavedRun(Path(found[0]["run_dir"]))
 
 
-def entry(run: SavedRun) -> dict[str, Any]:
-    report = report_path(run)
-    with reading(run):
-        about = {key: run.header[key] for key in ("kind", "label", "created")} | {
-            "sentence": run.result.get("sentence", "")
-        }
-    return {
-        "name": run.path.name,
-        **about,
-        "run_dir": run.path.as_posix(),
-        "report": report.as_posix() if report.is_file() else None,
-    }
+def rename(run: SavedRun, title: str) -> None:
+    """Give the run a title, or with an empty one its label again. Its folder keeps its name."""
+    title = " ".join(title.split())
+    if len(title) > LONGEST_TITLE:
+        raise TradebanditError(f"A run's title has at most {LONGEST_TITLE} characters.", "title")
+    with reading(run), workspace.atomic_file(run.path / "run.json") as scratch:
+        scratch.write_text(to_json(run.header | {"title": title or None}))
 
 
-def listing(most: int | None) -> dict[str, Any]:
-    runs, entries = saved_runs(), []
-    for run in runs[:most]:
-        with _unless_damaged(run):
-            entries.append(entry(run))
-    return {"total": len(runs), "runs": entries}
-
-
-def comparison(first: SavedRun, second: SavedRun) -> dict[str, Any]:
-    """The settings that differ, and the main figures. Each name has a value for each run."""
-    runs = first, second
-    entries = [entry(run) for run in runs]
-    if first.kind.partition("_")[0] != second.kind.partition("_")[0]:
-        raise TradebanditError(f"These are a {first.kind} and a {second.kind}. Compare two runs of one kind.")
-    settings = _paired([run.header["settings"] for run in runs])
-    prints = [[part["fingerprint"] for part in run.result.get("data", [])] for run in runs]
-    return {
-        "runs": entries,
-        "same_data": prints[0] == prints[1] if all(prints) else None,
-        "settings": {key: pair for key, pair in settings.items() if pair[0] != pair[1]},
-        "figures": _paired([
-            dict(pair for key in COMPARED if key in run.result for pair in _leaves(key, run.result[key]))
-            for run in runs
-        ]),
-    }  # fmt: skip
+def delete(run: SavedRun) -> None:
+    """Remove the run and its report. Of a link, only the link goes."""
+    if run.path.is_symlink():
+        run.path.unlink()
+    else:
+        # Hidden first, so that nobody meets half of it.
+        shutil.rmtree(run.path.rename(workspace.scratch_name(run.path)))
+    report_path(run).unlink(missing_ok=True)
 
 
 @contextmanager
@@ -105,24 +125,3 @@ def reading(run: SavedRun) -> Iterator[None]:
         raise TradebanditError(
             f"Cannot read the saved run {run.path} ({type(error).__name__}: {error}). Run its job again."
         ) from error
-
-
-@contextmanager
-def _unless_damaged(run: SavedRun) -> Iterator[None]:
-    try:
-        with reading(run):
-            yield
-    except TradebanditError as error:
-        log.warning("Skipped: %s", error)
-
-
-def _paired(sides: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    return {key: [side.get(key) for side in sides] for key in sides[0] | sides[1]}
-
-
-def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _leaves(f"{path}.{key}", item)
-    elif not isinstance(value, list):
-        yield path, value

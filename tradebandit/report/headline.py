@@ -1,0 +1,54 @@
+"""Whom a trading run is about, and how that subject did: what lists and comparisons show of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from tradebandit.runs import SavedRun
+
+Metrics = Mapping[str, float | None]
+
+
+@dataclass(frozen=True)
+class Headline:
+    subject: str
+    figures: Metrics
+    benchmark: Metrics
+
+
+def headline(run: SavedRun) -> Headline | None:
+    """None for a run that trades nothing. Of many seeds it gives the median."""
+    result = run.result
+    if run.kind == "sweep":
+        best = result["best"]
+        medians = {key.removesuffix("_p50"): value for key, value in best.items() if key.endswith("_p50")}
+        return Headline("best cell, in hindsight", medians, result["buy_and_hold"][best["symbol"]])
+    if run.kind == "paper":
+        return Headline(result["agent"], result["metrics"], result["buy_and_hold"])
+    if run.kind not in ("backtest", "choose"):
+        return None
+    agent, benchmark = result["agent"], result["equal" if run.kind == "choose" else "buy_and_hold"]
+    if agent.get("runs", 1) == 1:
+        return Headline(agent["name"], agent["run"], benchmark)
+    medians = {metric: spread["p50"] for metric, spread in agent["seeds"].items()}
+    return Headline(f"{agent['name']}, median of {agent['runs']:,} runs", medians, benchmark)
+
+
+def growth(run: SavedRun) -> pd.DataFrame | None:
+    """By date, the `subject` and its `benchmark` net of deposits. Of a sweep, its walk-forward."""
+    if run.kind == "backtest":
+        curves = run.table("curves.parquet").set_index("date")
+        if run.result["agent"]["runs"] > 1:
+            subject = run.table("band.parquet").set_index("date")["p50"]
+        else:
+            subject = run.table("equity.csv").set_index("date")["equity"]
+        return pd.DataFrame({"subject": subject, "benchmark": curves["buy_and_hold"]}, dtype=float)
+    if run.kind == "paper":
+        table, names = run.table("equity.csv"), ["equity", "buy_and_hold"]
+    elif run.kind == "sweep" and run.has("walk_forward_equity.csv"):
+        table, names = run.table("walk_forward_equity.csv"), ["stitched", "buy_and_hold"]
+        table = table[table["symbol"] == run.result["best"]["symbol"]]
+    else:
+        return None
+    return table.set_index("date")[names].set_axis(["subject", "benchmark"], axis=1) if len(table) else None
