@@ -19,6 +19,7 @@ COMMANDS = [
     "data",
     "report",
     "runs",
+    "ui",
     "list",
     "presets",
 ]

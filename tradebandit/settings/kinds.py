@@ -200,9 +200,7 @@ def _source(value: Any) -> Any:
 
 
 def _source_name(source: Any) -> str:
-    if isinstance(source, str | Path):
-        return str(source)
-    return str(source.attrs.get("symbol", f"a {type(source).__name__}"))
+    return str(source) if isinstance(source, str | Path) else f"a {type(source).__name__}"
 
 
 ANYTHING: Kind[Any] = Kind(lambda value: value, "a value", "VALUE", "Any")

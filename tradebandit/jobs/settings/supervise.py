@@ -24,7 +24,11 @@ class TrainOptions(Declared):
         None, kinds.PATH, "The robot is this file of trades: entry time, exit time, side and profit.", ROBOT
     )
     features: tuple[Any, ...] | None = setting(
-        None, _LIST, "Any of volatility, range, return, trend, rsi, rci and volume, as in rsi:14.", NETWORK
+        None,
+        _LIST,
+        "Any of volatility, range, return, trend, rsi, rci and volume, as in rsi:14.",
+        ROBOT,
+        "a mix of eight",
     )
     topology: tuple[Any, ...] | None = setting(
         None, _LIST, "Hidden layers to compare, or just one to use.", NETWORK, "2,4,8,8x4"

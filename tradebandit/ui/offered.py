@@ -1,0 +1,107 @@
+"""The forms that the dashboard has, and what each field offers to pick from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from tradebandit.bots import BOTS
+from tradebandit.data import cache
+from tradebandit.data.sources import SAMPLES
+from tradebandit.errors import TradebanditError
+from tradebandit.jobs.settings import backtest, supervise
+from tradebandit.jobs.trading.agents import AGENTS
+from tradebandit.plugins import describe
+from tradebandit.settings import Setting, kinds
+from tradebandit.settings.strategy import read_strategy
+from tradebandit.supervisor.features import DEFAULT_FEATURES, FEATURES
+from tradebandit.trading.settings import PLAN, SOURCES, TRADING
+from tradebandit.ui import files
+from tradebandit.ui.forms import Filled, Form
+
+LEFT_OUT = ("strategy", "save", "scheduler", "notify")
+"""A strategy file fills the form instead, and only a saved run can be shown. The rest reach other hosts."""
+
+
+def _fields(*leading: Setting, rest: Mapping[str, Setting]) -> dict[str, Setting]:
+    return {one.name: one for one in (*leading, *rest.values()) if one.name not in LEFT_OUT}
+
+
+_ACCOUNT = Setting("name", None, kinds.NAME, "What to call the account.", PLAN)
+_NETWORK = Setting("name", None, kinds.NAME, "The network whose verdicts to review.", "Period")
+_SOURCE = Setting("sources", None, kinds.SOURCE, "The prices that the robot trades.", supervise.ROBOT)
+NEW = [
+    Form(
+        "backtest",
+        "Backtest",
+        "Run the backtest",
+        "backtest",
+        _fields(SOURCES, rest=backtest.SETTINGS),
+        ("sources",),
+    ),
+    Form(
+        "paper",
+        "Paper account",
+        "Open the account",
+        "paper init",
+        _fields(_ACCOUNT, SOURCES, rest=TRADING),
+        ("name", "sources"),
+    ),
+]
+"""Those of the page "New run"."""
+TRAIN = Form(
+    "train",
+    "Training",
+    "Train",
+    "supervise train",
+    _fields(_SOURCE, rest=supervise.SETTINGS),
+    ("sources",),
+)
+REVIEW = Form(
+    "review", "Review", "Review", "supervise stats", _fields(_NETWORK, rest=supervise.PERIOD), ("name",)
+)
+PREDICT = Form("predict", "Predictions", "Predict now", "supervise run", {})
+FORMS = {form.key: form for form in (*NEW, TRAIN, REVIEW, PREDICT)}
+
+
+@dataclass(frozen=True)
+class Pick:
+    value: str
+    about: str = ""
+    own: bool = False
+    """Whether it is a file of the workspace."""
+
+
+def picks(form: Form) -> dict[str, list[Pick]]:
+    """By field."""
+    data = [Pick(name, own=True) for name in files.data_files()]
+    symbols = [Pick(symbol, "Cached from Yahoo") for symbol in cache.symbols()[: files.MOST_OFFERED]]
+    sources = [*(Pick(name, about) for name, about in SAMPLES.items()), *symbols, *data]
+    bots = [Pick(name, own=True) for name in files.bot_files()]
+    bots += [Pick(name, describe(bot)) for name, bot in BOTS.items()]
+    unused = [name for name in FEATURES if not any(one.startswith(name) for one in DEFAULT_FEATURES)]
+    return {
+        "sources": data if form.key == "choose" else sources,
+        "benchmark": sources,
+        "trades": data,
+        "bots": bots,
+        "bot": bots,
+        "agent": [Pick(name, about) for name, about in AGENTS.items()],
+        "spacing": [Pick(step) for step in ("1", "7", "18", "week-end", "month-end", "quarter-end")],
+        "features": [Pick(name) for name in (*DEFAULT_FEATURES, *unused)],
+    }
+
+
+def presets(form: Form) -> dict[str, Filled]:
+    """The strategy files that suit `form`, each as it fills it."""
+    found = {}
+    for name, path in files.code_files(".toml").items():
+        try:
+            written = read_strategy(path, {**form.settings, **dict.fromkeys(LEFT_OUT)})
+            filled = form.filled(written)
+            for key, value in filled.given.items():
+                if not form.settings[key].kind.files:  # a wrong path is shown beside its field
+                    form.settings[key].kind(key, value)
+        except TradebanditError:
+            continue  # it is another job's, or no strategy at all
+        found[name if Path(name).stem in found else Path(name).stem] = filled
+    return found
