@@ -7,6 +7,7 @@ import click
 
 from tradebandit.cli.output import json_option, print_json
 from tradebandit.errors import TradebanditError
+from tradebandit.trading.settings import DEFAULTS
 
 NEWEST = 20
 
@@ -32,13 +33,15 @@ def command(names: tuple[str, ...], every: bool, open_page: bool, as_json: bool)
     if open_page and not names:
         raise TradebanditError("--open compares the runs that you name. To browse them all: tradebandit ui")
     runs = [catalogue.find_run(name) for name in names]
-    document: dict[str, Any] = dict(
-        comparing.comparison(runs) if runs else catalogue.listing(None if every or as_json else NEWEST)
-    )
+    document: dict[str, Any]
+    if runs:
+        document = dict(compared := comparing.comparison(runs, DEFAULTS))
+    else:
+        document = dict(catalogue.listing(None if every or as_json else NEWEST))
     if open_page:
         from tradebandit.report.html.comparison import write_comparison
 
-        path = write_comparison(runs)
+        path = write_comparison(runs, compared)
         document["report"] = path.as_posix()
         webbrowser.open(path.as_uri())
     if as_json:

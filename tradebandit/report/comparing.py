@@ -1,7 +1,7 @@
 """Set a few saved runs side by side."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
 from tradebandit.errors import TradebanditError
@@ -45,7 +45,8 @@ class Comparison(TypedDict):
     figures: dict[str, list[Any]]
 
 
-def comparison(runs: Sequence[SavedRun]) -> Comparison:
+def comparison(runs: Sequence[SavedRun], defaults: Mapping[str, Any]) -> Comparison:
+    """`defaults` stand in for the settings that a run is too old to have."""
     if not 2 <= len(runs) <= len(LETTERS):
         raise TradebanditError(f"Choose from 2 to {len(LETTERS)} runs to compare, not {len(runs)}.")
     entries, settings, prints = [entry(run) for run in runs], [], []
@@ -62,8 +63,12 @@ def comparison(runs: Sequence[SavedRun]) -> Comparison:
     return {
         "runs": entries,
         "same_data": len(set(prints)) == 1 if all(prints) else None,
-        "settings": {key: row for key, row in _aligned(settings).items() if row.count(row[0]) < len(row)},
-        "figures": _aligned(figures),
+        "settings": {
+            key: row
+            for key, row in _aligned(settings, defaults).items()
+            if row.count(row[0]) < len(row) and any(value not in (None, [], {}) for value in row)
+        },
+        "figures": _aligned(figures, {}),
     }
 
 
@@ -84,8 +89,8 @@ def _spelt(path: str, figure: str, value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else amount(value)
 
 
-def _aligned(sides: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    return {key: [side.get(key) for side in sides] for one in sides for key in one}
+def _aligned(sides: list[dict[str, Any]], defaults: Mapping[str, Any]) -> dict[str, list[Any]]:
+    return {key: [side.get(key, defaults.get(key)) for side in sides] for one in sides for key in one}
 
 
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:

@@ -15,24 +15,31 @@ class Headline:
     subject: str
     figures: Metrics
     benchmark: Metrics
+    basis: str = ""
+    """What the figures are, unless they are those of one plain run."""
+    dates: str = ""
 
 
 def headline(run: SavedRun) -> Headline | None:
-    """None for a run that trades nothing. Of many seeds it gives the median."""
+    """None for a run that trades nothing."""
+    if run.kind not in ("backtest", "sweep", "choose", "paper"):
+        return None
     result = run.result
+    data = result.get("data")
+    dates = (
+        f"{min(one['start'] for one in data)[:10]} to {max(one['end'] for one in data)[:10]}" if data else ""
+    )
     if run.kind == "sweep":
         best = result["best"]
         medians = {key.removesuffix("_p50"): value for key, value in best.items() if key.endswith("_p50")}
-        return Headline("best cell, in hindsight", medians, result["buy_and_hold"][best["symbol"]])
+        return Headline("best cell", medians, result["buy_and_hold"][best["symbol"]], "in hindsight", dates)
     if run.kind == "paper":
         return Headline(result["agent"], result["metrics"], result["buy_and_hold"])
-    if run.kind not in ("backtest", "choose"):
-        return None
     agent, benchmark = result["agent"], result["equal" if run.kind == "choose" else "buy_and_hold"]
     if agent.get("runs", 1) == 1:
-        return Headline(agent["name"], agent["run"], benchmark)
+        return Headline(agent["name"], agent["run"], benchmark, dates=dates)
     medians = {metric: spread["p50"] for metric, spread in agent["seeds"].items()}
-    return Headline(f"{agent['name']}, median of {agent['runs']:,} runs", medians, benchmark)
+    return Headline(agent["name"], medians, benchmark, "median", dates)
 
 
 def growth(run: SavedRun) -> pd.DataFrame | None:

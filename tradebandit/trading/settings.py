@@ -201,6 +201,7 @@ class Settings(Declared):
 
 TRADING = {"strategy": STRATEGY} | Settings.declared()
 """What every trading job takes."""
+DEFAULTS = {name: one.default for name, one in TRADING.items() if not callable(one.default)}
 CHECKS = {name: one.kind for name, one in TRADING.items()}
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 from tradebandit import workspace
 from tradebandit.formats import stamp
 from tradebandit.report.catalogue import reading
-from tradebandit.report.comparing import LETTERS, Comparison, comparison, main_figures
-from tradebandit.report.figures import number, percent
+from tradebandit.report.comparing import LETTERS, Comparison, main_figures
+from tradebandit.report.figures import percent
 from tradebandit.report.headline import Headline, growth, headline
 from tradebandit.report.html import FOLDER, charts, palette
 from tradebandit.report.html.document import write_page
@@ -25,48 +25,46 @@ START = 100
 BENCHMARK_METRICS = ("total_return", "sharpe", "max_drawdown")
 
 
-def write_comparison(runs: Sequence[SavedRun]) -> Path:
-    drawn = page(runs)
+def write_comparison(runs: Sequence[SavedRun], compared: Comparison) -> Path:
+    drawn = page(runs, compared)
     digest = sha256(" ".join(run.path.name for run in runs).encode()).hexdigest()[:8]
     path = workspace.writable_folder(FOLDER) / f"comparison-{digest}.html"
     write_page(drawn, None, path)
     return path
 
 
-def page(runs: Sequence[SavedRun]) -> Page:
-    compared = comparison(runs)
-    names = [f"{letter}: {one['title']}" for letter, one in zip(LETTERS, compared["runs"], strict=False)]
-    colours = palette.assign(names)
-    headlines, curves = {}, {}
-    for name, run in zip(names, runs, strict=True):
+def page(runs: Sequence[SavedRun], compared: Comparison) -> Page:
+    titles = [one["title"] for one in compared["runs"]]
+    names, headlines, curves = [], {}, {}
+    for letter, title, run in zip(LETTERS, titles, runs, strict=False):
         with reading(run):
-            if found := headline(run):
-                headlines[name] = found
-            if (grown := growth(run)) is not None:
-                curves[name] = grown
+            found, grown = headline(run), growth(run)
+        names.append(f"{letter}: {found.subject if found and titles.count(title) > 1 else title}")
+        if found:
+            headlines[names[-1]] = found
+        if grown is not None:
+            curves[names[-1]] = grown
+    colours = palette.assign(names)
     verdicts = [
         Row([name, f"{one['sentence']} ({one['name']})"], colours[name])
         for name, one in zip(names, compared["runs"], strict=True)
     ]
-    tiles = [
-        Tile(
-            name,
-            percent(one.figures.get("total_return")),
-            f"{one.subject} · Sharpe {number(one.figures.get('sharpe'))}",
-            colours[name],
-        )
-        for name, one in headlines.items()
-    ]
+    tiles = [_tile(name, one, colours[name]) for name, one in headlines.items()]
     differences = [_settings(compared), _figures(compared, headlines), Table("Verdicts", "", (), verdicts)]
     different_prices = ["These were run on different prices or dates, which their figures reflect too."]
     return Page(
         "Comparison",
-        f"{len(runs)} runs of {runs[0].kind.partition('_')[0]}",
-        _sentence(compared, headlines),
+        " · ".join(dict.fromkeys(titles)),
+        _sentence(compared, {} if runs[0].kind == "sweep" else headlines),  # a best cell is no result
         tiles,
         [Section("Growth", _charts(curves, colours, runs[0].kind)), Section("Differences", differences)],
         different_prices if compared["same_data"] is False else [],
     )
+
+
+def _tile(name: str, one: Headline, colour: str) -> Tile:
+    own, held = (percent(figures.get("total_return")) for figures in (one.figures, one.benchmark))
+    return Tile(name, own, " · ".join(filter(None, [one.basis, f"benchmark {held}", one.dates])), colour)
 
 
 def _sentence(compared: Comparison, headlines: Mapping[str, Headline]) -> str:
@@ -96,28 +94,29 @@ def _charts(curves: Mapping[str, pd.DataFrame], colours: Mapping[str, str], kind
     if not curves:
         return []
     first, last = max(one.index[0] for one in curves.values()), min(one.index[-1] for one in curves.values())
-    whole = {name: _rebased(one) for name, one in curves.items()}
-    views = {"Each from its own start": _growth(whole, colours)}
+    views = {"Each from its own start": {name: _rebased(one) for name, one in curves.items()}}
     if first < last and any(one.index[0] < first for one in curves.values()):
         shared = {name: _rebased(_between(one, first, last)) for name, one in curves.items()}
         if all(np.isfinite(one.iloc[0]).all() for one in shared.values()):  # else one was ruined by then
-            views = {f"Together, from {stamp(first)}": _growth(shared, colours)} | views
+            views = {f"Together, from {stamp(first)}": shared} | views
     caption = f"After costs, from {START}. An agent that draws is shown by the median of its runs."
     if kind == "sweep":
         caption = f"Each sweep's walk-forward, which chose on the past only, after costs and from {START}."
-    falls = [
-        charts.line(name, line.index, line / line.cummax() - 1, colours[name], 1.4)
-        for name, line in ((name, one["subject"].dropna()) for name, one in whole.items())
-    ]
-    fall_axis = charts.axis("Below the peak", charts.PERCENT, ".1%")
+    falling = "How far each of those lines stood below its peak. A median falls less than a typical run does."
     return [
-        Chart("Equity", caption, views),
-        Chart(
-            "Drawdown",
-            "How far each of those lines stood below its peak. A median falls less than a typical run does.",
-            {"": charts.figure(falls, charts.time_axis(), fall_axis, 240, hovermode="x unified")},
-        ),
+        Chart("Equity", caption, {tab: _growth(lines, colours) for tab, lines in views.items()}),
+        Chart("Drawdown", falling, {tab: _falls(lines, colours) for tab, lines in views.items()}),
     ]
+
+
+def _falls(curves: Mapping[str, pd.DataFrame], colours: Mapping[str, str]) -> Figure:
+    lines = {name: one["subject"].dropna() for name, one in curves.items()}
+    traces = [
+        charts.line(name, line.index, line / line.cummax() - 1, colours[name], 1.4)
+        for name, line in lines.items()
+    ]
+    below = charts.axis("Below the peak", charts.PERCENT, ".1%")
+    return charts.figure(traces, charts.time_axis(), below, 240, hovermode="x unified")
 
 
 def _between(curves: pd.DataFrame, first: pd.Timestamp, last: pd.Timestamp) -> pd.DataFrame:

@@ -8,10 +8,10 @@ from flask import Blueprint, abort, redirect, render_template, request, send_fil
 from werkzeug import Response
 
 from tradebandit import workspace
-from tradebandit.report import catalogue
-from tradebandit.report.comparing import LETTERS
+from tradebandit.report import catalogue, comparing
 from tradebandit.report.html import comparison, page_of, write_report
 from tradebandit.runs import FOLDER, SavedRun
+from tradebandit.trading.settings import DEFAULTS
 from tradebandit.ui import listing, offered
 
 blueprint = Blueprint("runs", __name__, url_prefix="/runs")
@@ -46,7 +46,7 @@ def search() -> str:
         number=number,
         pages=pages,
         figures=listing.FIGURES,
-        most_compared=len(LETTERS),
+        most_compared=len(comparing.LETTERS),
         here=_here,
     )
 
@@ -54,12 +54,11 @@ def search() -> str:
 @blueprint.get("/compare")
 def compare() -> Response | str:
     runs = [saved_run(name) for name in dict.fromkeys(request.args.getlist("run"))]
+    compared = comparing.comparison(runs, DEFAULTS)
     if "download" in request.args:
-        return send_file(comparison.write_comparison(runs), as_attachment=True)
-    page = comparison.page(runs)
-    return render_template(
-        "comparison.html", page=page, runs=zip(LETTERS, map(catalogue.entry, runs), strict=False)
-    )
+        return send_file(comparison.write_comparison(runs, compared), as_attachment=True)
+    lettered = zip(comparing.LETTERS, compared["runs"], strict=False)
+    return render_template("comparison.html", page=comparison.page(runs, compared), runs=lettered)
 
 
 @blueprint.get("/<name>")

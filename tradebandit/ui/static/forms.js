@@ -68,6 +68,10 @@
   form.addEventListener("click", ({ target }) => {
     if (target.matches(".picks button")) pick(inputOf(target), target.value, target.ariaPressed !== "true");
   });
+  const compare = document.querySelector("button[form=compare]");
+  const countTicked = () => compare && (compare.disabled = new FormData(compare.form).getAll("run").length < 2);
+  form.addEventListener("change", countTicked);
+  addEventListener("pageshow", countTicked);
   addEventListener("pageshow", () => (showPicked(), check(), preview()));
   document.querySelector("[aria-invalid]")?.focus();
 }
