@@ -24,8 +24,8 @@ def is_users(file: str) -> bool:
 def _libraries() -> list[Path]:
     numpy = find_spec("numpy")
     beside_numpy = [Path(numpy.origin).parents[1]] if numpy and numpy.origin else []
-    folders = [sysconfig.get_path("stdlib"), PACKAGE, *beside_numpy]
-    return [Path(folder).resolve() for folder in folders]
+    folders = [Path(sysconfig.get_path("stdlib")), PACKAGE, *beside_numpy]
+    return [folder.resolve() for folder in folders]
 
 
 def helper_files(script: Path) -> set[Path]:
