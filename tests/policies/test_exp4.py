@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from tests.generated import random_bars
 from tradebandit import backtest
 from tradebandit.engine import Choice, Context, Feedback, Game, Lanes
-from tradebandit.policies.exp4 import Exp4, _power_of_two, _reweigh
+from tradebandit.policies.exp4 import Exp4, _learn
 from tradebandit.policies.exp4_ix import Exp4IX
+from tradebandit.policies.powers import power_of_two
 
 
 def started(policy, weights):
@@ -25,7 +26,7 @@ def step(policy, advice, arm, reward):
 
 @given(st.floats(-332, 332))
 def test_our_power_of_two_is_the_librarys(x):
-    assert np.divide(*_power_of_two(x)) == pytest.approx(2.0**x, rel=1e-14, abs=0)
+    assert np.divide(*power_of_two(x)) == pytest.approx(2.0**x, rel=1e-14, abs=0)
 
 
 @given(st.integers(1, 5), st.integers(1, 11), st.sampled_from([1, 9, 513, 1100]))
@@ -93,7 +94,7 @@ def test_no_weight_is_lost_for_good_in_a_million_rounds():
         (policy._doublings, policy._base, policy._slope, policy._scratch),
     )
     for _ in range(1_000_000):
-        _reweigh(policy.weights, advice, backing, arm, reward, *rest)
+        _learn(policy.weights, advice, backing, arm, reward, *rest)
         backing[0, 0], backing[1, 0] = policy.weights[1, 0], policy.weights[0, 0]
     assert 0 < policy.weights[0, 0] < 1e-100 and policy.weights.sum() == pytest.approx(1)
     for _ in range(200):

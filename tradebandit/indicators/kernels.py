@@ -1,22 +1,22 @@
-"""The loops behind the indicators. Each fills `out` for one symbol; allocating would slow its compiling."""
+"""The loops behind the indicators. Each fills `out` for one symbol, and allocates nothing."""
 
 import math
 
 import numpy as np
 
-from tradebandit.engine import Bools, Floats, kernel
+from tradebandit.engine import Bools, Floats, folder_kernel
 
 NOISE = 1e-9
 """Differences below this share of the price are rounding, and no crossover."""
 
 
-@kernel
+@folder_kernel
 def above(a: Floats, b: Floats, scale: Floats, out: Bools) -> None:
     for bar in range(out.size):
         out[bar] = a[bar] - b[bar] > NOISE * math.fabs(scale[bar])
 
 
-@kernel
+@folder_kernel
 def moments(values: Floats, window: int, mean: Floats, variance: Floats) -> None:
     """Each window's mean and population variance.
 
@@ -44,7 +44,7 @@ def moments(values: Floats, window: int, mean: Floats, variance: Floats) -> None
             variance[bar] = (variance[bar] + squares - offset * offset * (1 / window)) * (1 / window)
 
 
-@kernel
+@folder_kernel
 def smooth(values: Floats, share: float, seed: int, wait: int, out: Floats) -> None:
     """Start at the mean of the first `seed` values, and then move `share` of the way to each new one.
 
@@ -62,7 +62,7 @@ def smooth(values: Floats, share: float, seed: int, wait: int, out: Floats) -> N
                 out[bar] = level
 
 
-@kernel
+@folder_kernel
 def weighted_mean(values: Floats, window: int, out: Floats) -> None:
     for last in range(window - 1, values.size):
         level, total = values[last], 0.0
@@ -71,7 +71,7 @@ def weighted_mean(values: Floats, window: int, out: Floats) -> None:
         out[last] = level + total / (window * (window + 1) / 2)
 
 
-@kernel
+@folder_kernel
 def mean_distance(values: Floats, centre: Floats, window: int, out: Floats) -> None:
     for last in range(window - 1, values.size):
         total = 0.0
@@ -80,7 +80,7 @@ def mean_distance(values: Floats, centre: Floats, window: int, out: Floats) -> N
         out[last] = total / window
 
 
-@kernel
+@folder_kernel
 def rank_correlation(values: Floats, window: int, out: Floats) -> None:
     for first in range(values.size - window + 1):
         cross = spread = 0.0
@@ -95,7 +95,7 @@ def rank_correlation(values: Floats, window: int, out: Floats) -> None:
         out[first + window - 1] = cross / math.sqrt(spread * window * (1.0 * window * window - 1) / 3)
 
 
-@kernel
+@folder_kernel
 def supertrend(lower: Floats, upper: Floats, close: Floats, line: Floats, direction: Floats) -> None:
     """Each band only tightens until a close passes it, and that close turns the trend."""
     floor, ceiling, before, rising = -np.inf, np.inf, np.nan, False
@@ -111,7 +111,7 @@ def supertrend(lower: Floats, upper: Floats, close: Floats, line: Floats, direct
         line[bar], direction[bar] = (floor, 1.0) if rising else (ceiling, -1.0)
 
 
-@kernel
+@folder_kernel
 def parabolic_stop(high: Floats, low: Floats, step: float, most: float, out: Floats) -> None:
     """Prices are multiplied by the trend's `side`, so that a falling trend follows a rising one's rules."""
     side = stop = extreme = pace = 0.0

@@ -37,13 +37,14 @@ ABSENT = object()
 
 
 class Snapshot:
-    """All that some functions can reach and change: globals, closures, caches, attributes and helper modules."""
+    """What some functions can reach and change: globals, closures, caches, attributes and helper modules."""
 
     def __init__(self, *functions: Any) -> None:
         self._modules = dict(sys.modules)
         self._undo: list[Callable[[], None]] = []
         self._namespaces: set[int] = set()
-        seen, waiting = {}, deque(functions)
+        seen: dict[int, Any] = {}
+        waiting = deque(functions)
         while waiting and len(seen) < MOST_OBJECTS:
             if id(thing := waiting.popleft()) not in seen:
                 seen[id(thing)] = thing  # held, so that nothing else gets its id
