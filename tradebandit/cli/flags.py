@@ -41,4 +41,4 @@ def _option(one: Setting) -> Decorator:
         shared |= {"multiple": True, "callback": lambda _, __, lists: ",".join(lists) if lists else None}
     elif one.kind.shape == "table":
         shared |= {"multiple": True, "callback": lambda _, __, entries: entries or None}
-    return click.option(one.flag, metavar=one.kind.metavar, **shared)
+    return click.option(one.flag, one.name, metavar=one.kind.metavar, **shared)

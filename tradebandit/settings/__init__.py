@@ -4,7 +4,7 @@
 """
 
 from tradebandit.settings import kinds
-from tradebandit.settings.declaration import Declared, Setting, command_line, refuse_unknown, setting
+from tradebandit.settings.declaration import Declared, Setting, command_line, refuse_unknown, setting, takes
 from tradebandit.settings.kinds import Kind, flag, several
 
 __all__ = [
@@ -17,4 +17,5 @@ __all__ = [
     "refuse_unknown",
     "setting",
     "several",
+    "takes",
 ]

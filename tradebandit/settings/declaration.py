@@ -1,13 +1,16 @@
 """Declare settings as the fields of a dataclass."""
 
+import inspect
 import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from tradebandit.errors import unknown
+from tradebandit.errors import TradebanditError, unknown
 from tradebandit.settings.kinds import Kind, flag, pairs, several
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,19 @@ class Setting:
     """Its heading in `--help`, the reference and the form."""
     unset: str = ""
     """The default in words, where the value does not say it."""
+    singular: str = ""
+    """The flag's name, where a keyword holds many and the flag one: `params` and `--param`."""
 
     @property
     def flag(self) -> str:
-        return flag(self.name)
+        return flag(self.singular or self.name)
+
+    def check(self, value: Any) -> Any:
+        try:
+            return self.kind(self.singular or self.name, value)
+        except TradebanditError as error:
+            error.setting = self.name
+            raise
 
     @property
     def default_text(self) -> str:
@@ -58,13 +70,13 @@ class Setting:
         if not self.kind.files:
             return value
         if self.kind.shape == "table":
-            return {name: changed(item) for name, item in self.kind(self.name, value).items()}
+            return {name: changed(item) for name, item in self.check(value).items()}
         return [changed(item) for item in several(value)] if self.kind.shape == "list" else changed(value)
 
 
-def setting(default: Any, kind: Kind[Any], help: str, group: str, unset: str = "") -> Any:
+def setting(default: Any, kind: Kind[Any], help: str, group: str, unset: str = "", singular: str = "") -> Any:
     """A field of a `Declared` dataclass. Give a default that is mutable, or slow to import, as a function."""
-    metadata = {"setting": (default, kind, help, group, unset)}
+    metadata = {"setting": (default, kind, help, group, unset, singular)}
     if callable(default):
         return field(default_factory=default, hash=False, metadata=metadata)
     return field(default=default, metadata=metadata)
@@ -85,7 +97,7 @@ class Declared:
     def __post_init__(self) -> None:
         for name, one in self._own().items():
             if (value := getattr(self, name)) is not one.default:
-                object.__setattr__(self, name, one.initial() if value is None else one.kind(name, value))
+                object.__setattr__(self, name, one.initial() if value is None else one.check(value))
 
     @classmethod
     @cache
@@ -117,6 +129,23 @@ class Declared:
 
         values = ((one, getattr(self, name)) for name, one in self._own().items())
         return plain({one.name: None if value is None else one.kind.write(value) for one, value in values})
+
+
+def takes(declared: Mapping[str, Setting]) -> Callable[[Function], Function]:
+    """Spell out a function's `**keywords` in its signature, for `help()` and a notebook's completion."""
+
+    def decorate(function: Any) -> Any:
+        signature = inspect.signature(function)
+        own = [one for one in signature.parameters.values() if one.kind is not one.VAR_KEYWORD]
+        keywords = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None)
+            for name in declared
+            if name not in signature.parameters
+        ]
+        function.__signature__ = signature.replace(parameters=own + keywords)
+        return function
+
+    return decorate
 
 
 def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:

@@ -14,7 +14,7 @@ from tradebandit.errors import TradebanditError
 
 UPLOADS = "uploads"
 MOST_UPLOAD_BYTES = 100_000_000
-TOO_LARGE = f"An upload may have up to {MOST_UPLOAD_BYTES // 10**6} MB. Copy this one into the workspace."
+TOO_LARGE = f"The limit is {MOST_UPLOAD_BYTES // 10**6} MB an upload. Copy this file into the workspace."
 DATA_SUFFIXES = (
     ".csv", ".tsv", ".txt", ".dat", ".json", ".parquet", ".pq", ".xls", ".xlsx", ".ods", ".gz", ".bz2", ".zip",
 )  # fmt: skip

@@ -89,14 +89,15 @@ class Filled:
                         files.require_known_code(text)
                     elif text not in self.trusted:
                         files.require_data(text)
-                one.kind(name, value)
+                one.check(value)
             except TradebanditError as error:
                 errors[name] = str(error)
         return errors
 
     def blame(self, message: str, setting: str | None = None) -> None:
         """Put a job's message beside the field that it names: as data, by its flag, or by its value."""
-        flags = [name.replace("-", "_") for name in re.findall(r"--(?:no-)?([a-z-]+)", message)]
+        by_flag = {one.flag: name for name, one in self.form.settings.items()}
+        flags = [by_flag.get(f"--{word}") for word in re.findall(r"--(?:no-)?([a-z0-9-]+)", message)]
         quoting = [
             name
             for holding in ("code", "data")

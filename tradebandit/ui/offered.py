@@ -100,7 +100,7 @@ def presets(form: Form) -> dict[str, Filled]:
             filled = form.filled(written)
             for key, value in filled.given.items():
                 if not form.settings[key].kind.files:  # a wrong path is shown beside its field
-                    form.settings[key].kind(key, value)
+                    form.settings[key].check(value)
         except TradebanditError:
             continue  # it is another job's, or no strategy at all
         found[name if Path(name).stem in found else Path(name).stem] = filled
