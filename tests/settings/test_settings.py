@@ -1,7 +1,9 @@
 import json
+import runpy
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -127,3 +129,9 @@ def test_help_loads_nothing_heavy():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_the_reference_and_the_typed_keywords_follow_the_declarations():
+    written = runpy.run_path(str(Path(__file__).parents[2] / "docs/generate.py"))["written"]()
+    old = [path.name for path, text in written.items() if path.read_text("utf-8") != text]
+    assert not old, "Run: python docs/generate.py"

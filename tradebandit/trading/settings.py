@@ -116,7 +116,7 @@ class Settings(Declared):
     )
     exploration: float = setting(0.05, between(0, 1, "RATE"), "Exp4's γ.", LEARNING)
     reward: float = setting(
-        0.9, MOSTLY, "Exp4's reward for a right call; a wrong one gets the rest of 1.", LEARNING
+        0.9, MOSTLY, "Exp4's reward R for a right call; a wrong one gets 1 − R.", LEARNING
     )
     confidence: float | str = setting(
         0.9, CONFIDENCE, "What a bot reports for its own arm in Exp4, or 'textbook'.", LEARNING

@@ -16,7 +16,8 @@ UPLOADS = "uploads"
 MOST_UPLOAD_BYTES = 100_000_000
 TOO_LARGE = f"The limit is {MOST_UPLOAD_BYTES // 10**6} MB an upload. Copy this file into the workspace."
 DATA_SUFFIXES = (
-    ".csv", ".tsv", ".txt", ".dat", ".json", ".parquet", ".pq", ".xls", ".xlsx", ".ods", ".gz", ".bz2", ".zip",
+    ".csv", ".tsv", ".txt", ".dat", ".json", ".parquet", ".pq", ".xls", ".xlsx", ".ods",
+    ".gz", ".bz2", ".zip",
 )  # fmt: skip
 CODE_PATTERNS = ("*{}", "bots/**/*{}", "strategies/**/*{}")
 """Where the workspace keeps its bots and strategy files."""

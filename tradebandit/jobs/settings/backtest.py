@@ -10,9 +10,7 @@ from tradebandit.trading.settings import CHECKING, TRADING
 @dataclass(frozen=True)
 class BacktestOptions(Declared):
     verify: bool = setting(False, SWITCH, "Replay the chosen run in vectorbt and compare.", CHECKING)
-    save: bool = setting(
-        True, SWITCH, "Keep the run and its report. Without it nothing is written.", "Output"
-    )
+    save: bool = setting(True, SWITCH, "Write the run and its report to the workspace.", "Output")
 
 
 SETTINGS = TRADING | BacktestOptions.declared()

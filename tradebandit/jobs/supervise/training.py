@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace as changed
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,12 @@ from tradebandit.console import progress
 from tradebandit.errors import TradebanditError, about
 from tradebandit.formats import plain
 from tradebandit.jobs.result import Result, check_workspace
+from tradebandit.jobs.settings.keywords import TrainKeywords
 from tradebandit.jobs.settings.supervise import BOT_FLAGS, SETTINGS, SHARED, TrainOptions
 from tradebandit.jobs.supervise import tables
 from tradebandit.jobs.supervise.history import History, observe
 from tradebandit.report.figures import count
-from tradebandit.settings import refuse_unknown
+from tradebandit.settings import refuse_unknown, takes
 from tradebandit.supervisor import signals, store
 from tradebandit.supervisor.cases import LEAST_CASES, STILL_OPEN, Cases, moments
 from tradebandit.supervisor.features import DEFAULT_FEATURES, choose_features
@@ -31,15 +32,18 @@ if TYPE_CHECKING:
 MOST_TRADES = 200_000
 
 
-def train(source: Any, bot: str | Path | None = None, *, report: bool = True, **flags: Any) -> Result:
+@takes(SETTINGS)
+def train(
+    source: Any, bot: str | Path | None = None, *, report: bool = True, **keywords: Unpack[TrainKeywords]
+) -> Result:
     """Train a network on the trades of a `bot`, or on a file of `trades`, test it, and store it.
 
     The keywords are the command's flags.
     """
     from tradebandit.supervisor.study import steps, study  # brings in scikit-learn
 
-    refuse_unknown(flags, SETTINGS)
-    flags["bot"] = bot
+    refuse_unknown(keywords, SETTINGS)
+    flags: dict[str, Any] = {**keywords, "bot": bot}
     options = TrainOptions.take_from(flags)
     robot = _robot(options.bot, options.trades, flags)
     with about("features"):

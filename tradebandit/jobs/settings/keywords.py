@@ -1,0 +1,92 @@
+"""The jobs' keywords, for editors and type checkers. docs/generate.py writes this file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+import pandas as pd
+
+
+class _TradingKeywords(TypedDict, total=False):
+    bots: str | Path | Callable[..., Any] | pd.Series | pd.DataFrame | Iterable[Any] | None
+    agent: str | Path | None
+    spacing: int | str | timedelta | None
+    start: str | int | date | None
+    end: str | int | date | None
+    learn_from: str | int | date | None
+    cash: float | None
+    whole_shares: bool | None
+    short: bool | None
+    leverage: float | None
+    deposit: float | None
+    deposit_every: int | str | timedelta | None
+    interest: float | str | Path | None
+    fee_bps: float | None
+    commission: float | None
+    per_share: float | None
+    min_fee: float | None
+    slippage_bps: float | None
+    borrow_bps: float | None
+    margin_bps: float | None
+    fill: Literal["open", "close"] | None
+    seeds: int | None
+    seed: int | None
+    learning_rate: float | None
+    exploration: float | None
+    reward: float | None
+    confidence: float | Literal["textbook"] | None
+    band: float | None
+    supervisor: bool | None
+    benchmark: str | Path | pd.DataFrame | pd.Series | None
+    extra: Mapping[str, str | Path | pd.DataFrame | pd.Series] | None
+    extra_lag: int | str | timedelta | None
+    look_ahead_check: bool | None
+    mix_currencies: bool | None
+    offline: bool | None
+    ticker: str | Iterable[str] | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    decimal: Literal[".", ","] | None
+    accept_jumps: str | date | Iterable[str | date] | None
+    currency: str | None
+    ignore_before: str | date | None
+    exchange: str | None
+    split: str | Iterable[str] | Mapping[str, float] | None
+    columns: str | Iterable[str] | Mapping[str, str | int] | None
+    encoding: str | None
+
+
+class BacktestKeywords(_TradingKeywords, total=False):
+    verify: bool | None
+    save: bool | None
+
+
+class TrainKeywords(TypedDict, total=False):
+    trades: str | Path | None
+    features: str | int | Iterable[str | int] | None
+    topology: str | int | Iterable[str | int] | None
+    reliability: Literal["least-squares", "additive", "multiplicative"] | None
+    test_share: float | None
+    name: str | None
+    replace: bool | None
+    start: str | int | date | None
+    end: str | int | date | None
+    spacing: int | str | timedelta | None
+    fee_bps: float | None
+    slippage_bps: float | None
+    short: bool | None
+    borrow_bps: float | None
+    look_ahead_check: bool | None
+    offline: bool | None
+    ticker: str | Iterable[str] | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    decimal: Literal[".", ","] | None
+    accept_jumps: str | date | Iterable[str | date] | None
+    currency: str | None
+    ignore_before: str | date | None
+    exchange: str | None
+    split: str | Iterable[str] | Mapping[str, float] | None
+    columns: str | Iterable[str] | Mapping[str, str | int] | None
+    encoding: str | None
