@@ -28,12 +28,13 @@ NEW_YORK = {
 CRYPTO = {"exchangeName": "CCC", "instrumentType": "CRYPTOCURRENCY", "exchangeTimezoneName": "UTC"}
 
 
-def chart(bars, splits=None, dividends=None, as_of=None, **meta):
+def chart(bars, splits=None, dividends=None, as_of=None, gains=None, **meta):
     """The reply that Yahoo would give on the day `as_of`, with that day's bar and events in it.
 
     `bars` and `dividends` are as traded and paid, in the shares of their own day: a 4:1 split shows in
-    `bars` as a fall to a quarter. `splits` and `dividends` map dates to ratios and to amounts. A column
-    `adj_close` overrides the computed one, and `meta` overrides `NEW_YORK`.
+    `bars` as a fall to a quarter. `splits` and `dividends` map dates to ratios and to amounts. `gains` are
+    capital gains, which only an `adj_close` reflects. A column `adj_close` overrides the computed one,
+    and `meta` overrides `NEW_YORK`.
     """
     meta = {**NEW_YORK, "dataGranularity": "1d", "validRanges": ["1d", "5d", "max"], **meta}
     bars = bars.loc[:as_of].astype(float)
@@ -64,6 +65,10 @@ def chart(bars, splits=None, dividends=None, as_of=None, **meta):
             str(date): {"date": date, "numerator": ratio, "denominator": 1, "splitRatio": f"{ratio}:1"}
             for date, ratio in zip(epoch(list(splits)), splits.values(), strict=True)
         },
+        "capitalGains": {
+            str(date): {"date": date, "amount": amount}
+            for date, amount in zip(epoch(list(gains or {})), (gains or {}).values(), strict=True)
+        },
         "dividends": {
             str(date): {"date": date, "amount": amount}
             for date, amount in zip(epoch(list(dividends)), dividends.values(), strict=True)
@@ -90,7 +95,7 @@ class FakeYahoo(requests.adapters.BaseAdapter):
         self.statuses = []
         """Statuses to answer the next chart requests with. yfinance repeats a failed request once itself."""
         self.status = 200
-        """The status once `statuses` is used up. An exception is raised instead."""
+        """The status once `statuses` is used up. An exception is raised; a pair gives a JSON error's text."""
         self.requests = []
         """The symbol of each chart request so far."""
         self._monkeypatch = monkeypatch
@@ -139,6 +144,9 @@ class FakeYahoo(requests.adapters.BaseAdapter):
         status = self.statuses.pop(0) if self.statuses else self.status
         if isinstance(status, Exception):
             raise status
+        if isinstance(status, tuple):
+            code, description = status
+            return code, json.dumps({"chart": {"result": None, "error": {"description": description}}})
         if status == 200 and symbol in self.replies:
             reply = self.replies[symbol]
             return 200, json.dumps(reply() if callable(reply) else reply)

@@ -32,7 +32,7 @@ FAULTY = [
     (scaled(DAY, "high", 100), "wrong unit"),
     (scaled(DAY, "close", 10)[["close"]], "wrong unit"),
     (falling(100)[["close"]], "wrong unit"),
-    *((falling(factor), "unadjusted split") for factor in (2, 2.05, 1.95, 7, 20, 1 / 10)),
+    *((falling(factor), "unadjusted split") for factor in (1.25, 1.5, 1.9, 2.05, 7, 10.5, 20, 1 / 10)),
 ]
 
 
@@ -50,19 +50,13 @@ def test_a_real_halving_can_be_accepted():
     assert load(falling(2), ReadOptions(accept_jumps=["2021-04-01"])).notes == ()
 
 
-def test_the_adjusted_close_takes_a_split_out():
-    prices = load(scaled(slice(None, "2021-03-31"), PRICES, 4).assign(**{"Adj Close": BARS["close"]}))
-    np.testing.assert_allclose(prices.bars, BARS)
-
-
 @pytest.mark.parametrize(
     ("bars", "note"),
     [
-        (falling(1.5), "size of a split.*2021-04-01"),
-        (falling(1.9), "size of a split.*2021-04-01"),
-        (falling(10.5), "size of a split.*2021-04-01"),
         (BARS.rename(columns={"high": "Hoog"}), "numbers tell.*high = Hoog"),
-        (falling(2)[["close"]], "size of a split.*2021-04-01"),
+        (falling(1.5)[["close"]], "size of a split.*2021-04-01"),
+        (falling(2.2)[["close"]], "size of a split.*2021-04-01"),
+        (pd.concat([BARS, BARS.loc[[DAY]] * 1.0001]), "repeat another.*2021-04-01"),
         (scaled(DAY, "close", np.nan), "dropped: 2021-04-01"),
         (scaled(DAY, "open", np.nan), "missing open on 2021-04-01"),
         (pd.concat([BARS, BARS.loc[[DAY]]]), "repeat another.*2021-04-01"),
@@ -74,6 +68,26 @@ def test_what_is_only_odd_is_reported(bars, note):
     assert pd.Series(load(bars).notes).str.contains(note).any()
 
 
-@pytest.mark.parametrize("bars", [BARS, falling(1.7), falling(1.3)])
-def test_sound_bars_and_crashes_pass_without_a_word(bars):
-    assert load(bars).notes == ()
+def test_sound_bars_pass_without_a_word():
+    assert load(BARS).notes == ()
+
+
+def test_a_few_impossible_rows_are_left_out_by_name_and_many_are_refused_at_once():
+    bars = random_bars(400)
+    days = bars.index[[50, 120, 121, 300, 350]]
+    names = [str(day.date()) for day in days]
+    bars.loc[days[:4], "open"] *= [1.4, 0, 0.7, 100]
+    prices = load(bars)
+    assert prices.bars.equals(bars.drop(days[:4]))
+    assert ", ".join(names[:4]) in prices.notes[0]
+    bars.loc[days[4], "open"] *= 2
+    with pytest.raises(TradebanditError, match="(?s)" + ".*".join(names)):
+        load(bars)
+
+
+@pytest.mark.parametrize(("row", "close"), [(-1, 0), (200, -5)])
+def test_the_newest_row_and_a_negative_close_are_never_left_out(row, close):
+    bars = random_bars(400)
+    bars.loc[bars.index[row], "close"] = close
+    with pytest.raises(TradebanditError, match="at or below zero"):
+        load(bars)

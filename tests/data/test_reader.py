@@ -280,3 +280,61 @@ def test_a_point_beside_tabs_and_day_first_dates_is_not_guessed(saved):
 def test_a_line_break_in_a_quoted_cell_loses_no_row(saved):
     text = 'Date,Note,Close,"Adj\nClose"\n2021-03-15,"a ""long""\r\nnote",10,5\n2021-03-16,,12,6\n'
     assert load(saved(text)).bars["close"].tolist() == [5, 6]
+
+
+MONTHS = random_bars(30, start="2019-11-01", freq="MS").round(2)
+
+
+@pytest.mark.parametrize("form", ["%Y%m", "%b-%y", "%B %y", "%YM%m", "%Y-%b", "%m/%Y"])
+def test_months(saved, form):
+    same(saved(MONTHS.to_csv(date_format=form)), MONTHS)
+
+
+def test_days_without_a_year_are_not_taken_for_months(saved):
+    with pytest.raises(TradebanditError, match="its year"):
+        load(saved(BARS.to_csv(date_format="%b-%d")))
+
+
+@pytest.mark.parametrize(
+    ("bars", "parts"),
+    [
+        (BARS, ["year", "month", "day"]),
+        (BARS, ["day", "month", "year"]),
+        (MONTHS, ["year", "month"]),
+        (random_bars(30, freq="30min"), ["year", "month", "day", "hour", "minute"]),
+    ],
+)
+def test_a_date_in_columns_of_its_own(saved, bars, parts):
+    dates = pd.DataFrame({part.title(): getattr(bars.index, part) for part in parts})
+    frame = dates.join(bars.reset_index(drop=True))
+    for source in (frame, saved(frame.to_csv(index=False))):
+        assert same(source, bars).extra.columns.empty
+    assert list(same(frame.set_axis(bars.index), bars).extra) == parts
+
+
+def test_an_archive_made_by_finder(tmp_path):
+    with zipfile.ZipFile(tmp_path / "x.zip", "w") as archive:
+        for name, text in {"a/": "", "a/x.csv": CLEAN, "a/.DS_Store": "?", "__MACOSX/a/._x.csv": "?"}.items():
+            archive.writestr(name, text)
+    same(tmp_path / "x.zip")
+
+
+def test_another_encoding_is_named_as_the_cause(saved):
+    path = saved(edited(0, lambda _: "データ日付,始値,高値,安値,終値,出来高"), encoding="shift_jis")
+    with pytest.raises(TradebanditError, match="--encoding shift_jis"):
+        load(path)
+    assert same(path, encoding="shift-jis").reading["columns"]["close"] == "終値"
+    with pytest.raises(TradebanditError, match="not text in utf-8"):
+        load(path, ReadOptions(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("zone", ["Etc/GMT+7", "America/Phoenix", "America/New_York", "Europe/London"])
+@pytest.mark.parametrize("home", ["America/Chicago", "Europe/Madrid", "Asia/Tokyo", "Asia/Kolkata"])
+def test_days_stamped_from_further_west(saved, home, zone):
+    same(saved(BARS.tz_localize(home).tz_convert(zone).to_csv()))
+
+
+@pytest.mark.parametrize("hours", [0, 10, 15])
+def test_a_market_that_trades_on_sundays_keeps_its_days(saved, hours):
+    bars = random_bars(30, freq=pd.offsets.CDay(weekmask="Sun Mon Tue Wed Thu"))
+    same(saved(bars.shift(hours, freq="h").tz_localize("Asia/Riyadh").to_csv()), bars)

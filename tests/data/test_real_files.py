@@ -87,3 +87,32 @@ def test_unadjusted_splits(real_data, saved):
 def test_rates(real_data):
     path = real_data / "rates" / "TB3MS.csv"
     assert (100 * load_rates(path)).tolist() == pytest.approx(pd.read_csv(path).iloc[:, 1].tolist())
+
+
+TROUBLED = {
+    # The flags, the count of bars, and which of the first row's columns are the open to the volume.
+    "akshare_600519": ({}, 43, [1, 3, 4, 2, 5]),
+    "bse_500325": ({}, 200, [1, 2, 3, 4, 6]),
+    "cboe_VIX": ({}, 498, [1, 2, 3, 4]),
+    "cryptodatadownload_BTC": ({}, 200, [3, 4, 5, 6, 7]),
+    "investing_pt_IBOV": ({}, 200, [2, 3, 4, 1, 5]),
+    "nikkei_jp": ({"encoding": "shift_jis"}, 200, [2, 3, 4, 1]),
+    "nse_RELIANCE": ({"split": "2024-10-28:2"}, 248, [2, 3, 4, 7, 11]),
+    "one_column_SPX": ({}, 167, [1, 1, 1, 1]),
+    "yahoo_UVXY": ({}, 2802, [1, 2, 3, 4, 6]),
+}
+
+
+@pytest.mark.parametrize("name", TROUBLED)
+def test_troubled_files_load_with_at_most_the_flag_that_their_refusal_names(real_data, name):
+    path, (flags, count, columns) = real_data / "troubled" / f"{name}.csv", TROUBLED[name]
+    for flag, value in flags.items():
+        with pytest.raises(TradebanditError, match=f"--{flag} {value} "):
+            load(path)
+    bars = load(path, ReadOptions(**flags)).bars
+    row = next(row for row in csv.reader(path.read_text("latin-1").split("\n")) if row[0][0].isdigit())
+    cells = [row[column].translate({46: "", 44: "."} if "_pt_" in name else {44: ""}) for column in columns]
+    first = pytest.approx([float(cell.replace("M", "e6")) for cell in cells])
+    assert len(bars) == count
+    assert first in [bars.iloc[end].dropna().tolist() for end in (0, -1)]
+    assert bars["close"].pct_change().min() > -0.4

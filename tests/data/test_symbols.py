@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import exchange_calendars
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
@@ -10,7 +11,17 @@ import requests
 
 from tests.fake_yahoo import CRYPTO, chart
 from tests.generated import random_bars
-from tradebandit.data import ReadOptions, cache, fingerprint, load, load_many
+from tradebandit.data import (
+    ReadOptions,
+    as_known,
+    cache,
+    calendars,
+    fingerprint,
+    load,
+    load_many,
+    load_rates,
+    load_series,
+)
 from tradebandit.errors import TradebanditError
 
 
@@ -284,3 +295,91 @@ def test_a_new_bad_bar_after_the_end_does_not_hold_up_the_ones_before(yahoo):
     yahoo.set_time("2024-03-08")
     prices = load("X", end=pd.Timestamp("2024-03-06"))
     assert (closes(prices), prices.stale) == ([100, 101, 102], None)
+
+
+@pytest.mark.parametrize("zone_is_known", [False, True])
+@pytest.mark.parametrize("reply", [(500, "Oops"), (503, "Oops"), (401, "Invalid Crumb")])
+def test_an_outage_that_explains_itself_is_retried_and_called_one(yahoo, reply, zone_is_known):
+    if zone_is_known:
+        evening(yahoo, days(100, 101))
+        cache.path_of("X").unlink()
+    yahoo.status = reply
+    with pytest.raises(TradebanditError, match=rf"Yahoo is down.*{reply[0]}"):
+        load("X")
+    yahoo.status, yahoo.statuses = 200, [reply] * 3
+    assert closes(evening(yahoo, days(100, 101))) == [100, 101]
+
+
+def test_a_damaged_file_of_yfinance_is_named(yahoo, tmp_path):
+    (tmp_path / "yfinance").mkdir(exist_ok=True)
+    (tmp_path / "yfinance" / "tkr-tz.db").write_bytes(b"not a database" * 500)
+    with pytest.raises(TradebanditError, match=r"tkr-tz\.db is damaged"):
+        evening(yahoo, days(100, 101))
+
+
+def place(code, zone, kind="EQUITY"):
+    return {"exchangeName": code, "exchangeTimezoneName": zone, "instrumentType": kind}
+
+
+@pytest.mark.parametrize(
+    ("meta", "last", "moment", "stale"),
+    [
+        (place("NAS", "America/New_York", "MUTUALFUND"), "2024-12-31", "2025-01-02 22:00", False),
+        (place("NAS", "America/New_York", "MUTUALFUND"), "2024-12-31", "2025-01-03 12:00", True),
+        (place("DOH", "Asia/Qatar"), "2024-03-07", "2024-03-09 12:00", False),
+        (place("FRA", "Europe/Berlin"), "2024-03-28", "2024-04-02 19:00", False),
+        (place("STU", "Europe/Berlin"), "2024-03-28", "2024-04-02 19:00", False),
+        (place("STU", "Europe/Berlin"), "2024-03-28", "2024-04-03 06:00", True),
+        (place("???", "Asia/Saigon"), "2024-02-07", "2024-02-15 02:00", False),
+        (place("???", "Asia/Saigon"), "2024-02-07", "2024-03-15 02:00", True),
+    ],
+)
+def test_a_day_without_trading_is_not_waited_for(yahoo, meta, last, moment, stale):
+    yahoo.serve("X", chart(days(100, start=last), **meta))
+    yahoo.set_time(moment)
+    assert (bool(load("X").stale), bool(load("X", offline=True).stale)) == (stale, stale)
+
+
+def test_a_sunday_in_doha_is_a_trading_day(yahoo):
+    yahoo.serve("X", chart(days(100, 101, start="2024-03-07", freq="3D"), **place("DOH", "Asia/Qatar")))
+    yahoo.set_time("2024-03-11 02:00")
+    assert closes(load("X")) == [100, 101]
+
+
+def test_every_calendar_exists():
+    for name in calendars._YAHOO_CODES.keys() - {calendars.ALWAYS_OPEN, calendars.FROM_SUNDAY}:
+        assert name.removeprefix(calendars.DAYS_OF) in exchange_calendars.get_calendar_names()
+
+
+def test_the_quoted_price_is_that_of_its_own_day(yahoo):
+    bars = days(400, 404, 100, 99)
+    prices = evening(yahoo, bars, splits={"2024-03-06": 4}, dividends={"2024-03-07": 1})
+    assert (prices.bars["close"] * prices.quoted_scale).tolist() == pytest.approx([400, 404, 100, 99])
+
+
+def test_a_split_that_yahoo_missed_can_be_given(yahoo):
+    evening(yahoo, days(400, 404))
+    assert "--split 2024-03-06:4 " in evening(yahoo, days(400, 404, 100)).stale
+    prices = load("X", ReadOptions(split="2024-03-06:4"))
+    assert (closes(prices), prices.stale, prices.actions["split"].tolist()) == ([100, 101, 100], None, [4])
+    mended = evening(
+        yahoo, days(400, 404, 100, 99), ReadOptions(split="2024-03-06:4"), splits={"2024-03-06": 4}
+    )
+    assert (closes(mended), mended.stale) == ([100, 101, 100, 99], None)
+
+
+def test_a_rate_may_be_zero_or_negative(yahoo):
+    for percent in ([0.5, 0.02], [0.5, 0.02, -0.1], [0.5, 0.02, -0.1, 0]):
+        yahoo.serve("^IRX", chart(bars := days(*percent), exchangeName="WCB"))
+        yahoo.set_time(bars.index[-1] + pd.Timedelta(hours=23))
+        rates = load_rates("^IRX")
+        assert ((100 * rates).tolist(), rates.attrs["stale"]) == (pytest.approx(percent), None)
+        assert rates.index.tolist() == (bars.index + pd.Timedelta(days=1)).tolist()
+
+
+def test_tokyo_sees_new_york_a_day_later_and_new_york_sees_chicago_at_once(yahoo):
+    yahoo.set_time("2024-03-07 20:00")
+    for symbol, zone in (("VIX", "America/Chicago"), ("NY", "America/New_York"), ("JP", "Asia/Tokyo")):
+        yahoo.serve(symbol, chart(days(10, 11, 12), **place("???", zone)))
+    assert as_known(load_series("VIX"), load("NY")).tolist() == [10, 11, 12]
+    assert as_known(load_series("VIX"), load("JP"))[1:].tolist() == [10, 11]

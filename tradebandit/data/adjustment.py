@@ -7,8 +7,8 @@ import numpy as np
 from tradebandit.data import splits
 
 Rows: TypeAlias = dict[str, np.ndarray]
-"""Columns by rising `date`: `close`, and any of `open`, `high`, `low`, `adj_close`, `volume`, `dividend`
-and `split`. The last holds the splits for which `close` is already adjusted, and 1 for none."""
+"""Columns by rising `date`: `close`, and any of `open`, `high`, `low`, `adj_close`, `volume`, `dividend`,
+`gain` and `split`. The last holds the splits for which `close` is already adjusted, and 1 for none."""
 AROUND_CLOSE = ("open", "high", "low")
 
 
@@ -53,7 +53,7 @@ def in_latest_shares(rows: Rows, stated: dict[int, float], unadjusted: set[int])
             in_volume[row] = 1 if _volume_is_adjusted(rows, row, ratio) else ratio
             step = (adjusted[row] / close[row]) / (adjusted[row - 1] / close[row - 1])
             in_adjusted[row] = 1 if splits.shows(step, ratio) else ratio
-    divisors = dict.fromkeys((*AROUND_CLOSE, "close", "dividend"), later(in_close))
+    divisors = dict.fromkeys((*AROUND_CLOSE, "close", "dividend", "gain"), later(in_close))
     divisors |= {"adj_close": later(in_adjusted), "volume": 1 / later(in_volume)}
     restated = {name: rows[name] / divisor for name, divisor in divisors.items() if name in rows}
     return rows | restated | {"split": known}, np.flatnonzero(in_adjusted != 1).tolist()

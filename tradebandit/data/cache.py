@@ -15,7 +15,8 @@ from tradebandit.data.yahoo import SYMBOL, History
 from tradebandit.errors import TradebanditError
 
 FOLDER = "data_cache"
-VERSION = 1
+VERSION = 2
+"""Version 1 had no column of capital gains."""
 KEY = b"tradebandit"
 
 

@@ -13,6 +13,9 @@ import pandas as pd
 from tradebandit.errors import TradebanditError
 
 ALWAYS_OPEN = "24/7"
+FROM_SUNDAY = "Sun-Thu"
+DAYS_OF = "days of "
+"""Before a calendar's name: its trading days, but each lasts until midnight."""
 DAY = pd.Timedelta(days=1)
 SETTLING = pd.Timedelta(minutes=30)
 """Closing auctions and delayed quotes still change a bar for a while after the close."""
@@ -21,20 +24,33 @@ _YAHOO_CODES = {
     "XNYS": "NYQ NMS NGM NCM NAS ASE PCX BTS PNK OQB OQX OEM OID SNP DJI NIM NYS WCB CXI",
     "XTSE": "TOR VAN CNQ NEO TSI", "XMEX": "MEX", "BVMF": "SAO", "XBUE": "BUE", "XSGO": "SGO",
     "XLON": "LSE IOB FGI", "XDUB": "ISE", "XETR": "GER", "XPAR": "PAR", "XAMS": "AMS", "XBRU": "BRU",
-    "XLIS": "LIS", "XMAD": "MCE", "XMIL": "MIL", "XSWX": "EBS", "XWBO": "VIE", "XSTO": "STO",
+    "XLIS": "LIS", "XMAD": "MCE", "XMIL": "MIL", "XSWX": "EBS ZRH", "XWBO": "VIE", "XSTO": "STO",
     "XOSL": "OSL", "XCSE": "CPH", "XHEL": "HEL", "XICE": "ICE", "XWAR": "WSE", "XPRA": "PRA",
     "XBUD": "BUD", "ASEX": "ATH", "XIST": "IST", "XTAE": "TLV", "XSAU": "SAU", "XJSE": "JNB",
     "XTKS": "JPX OSA", "XHKG": "HKG", "XSHG": "SHH SHZ", "XKRX": "KSC KOE", "XTAI": "TAI TWO",
     "XBOM": "BSE NSI", "XSES": "SES", "XKLS": "KLS", "XIDX": "JKT", "XBKK": "SET", "XASX": "ASX",
-    "XNZE": "NZE", ALWAYS_OPEN: "CCC",
+    "XNZE": "NZE", "XDFM": "DFM", "XPHS": "PHS", "XTAL": "TAL", "XRIS": "RIS", "XLIT": "LIT",
+    "XBSE": "BVB", "XBOG": "BVC", ALWAYS_OPEN: "CCC", FROM_SUNDAY: "DOH KUW CAI",
+    # Germany's floors trade on into the evening.
+    f"{DAYS_OF}XFRA": "FRA BER MUN", f"{DAYS_OF}XSTU": "STU",
+    f"{DAYS_OF}XDUS": "DUS", f"{DAYS_OF}XHAM": "HAM HAN",
 }  # fmt: skip
 
 
 def exchange_of(yahoo_code: str, instrument: str) -> str | None:
-    """The calendar for one of Yahoo's exchange codes. A fund has none: it is priced hours after the close."""
-    if instrument == "MUTUALFUND":
-        return None
-    return next((name for name, codes in _YAHOO_CODES.items() if yahoo_code in codes.split()), None)
+    """The calendar for one of Yahoo's exchange codes.
+
+    A fund is priced hours after the close. Outside the US, it keeps the holidays of wherever it is run from.
+    """
+    name = next((name for name, codes in _YAHOO_CODES.items() if yahoo_code in codes.split()), None)
+    if instrument in ("MUTUALFUND", "MONEYMARKET"):
+        return DAYS_OF + name if name == "XNYS" else None
+    return name
+
+
+def knows_holidays(exchange: str | None, day: pd.Timestamp) -> bool:
+    """If not, a day without a bar may just be a holiday."""
+    return exchange == ALWAYS_OPEN or _closes(exchange, day.year) is not None
 
 
 def named(name: str) -> tuple[str, str]:
@@ -61,7 +77,7 @@ def _zone(exchange: str) -> str:
 def closing_time(exchange: str | None, timezone: str | None, day: pd.Timestamp) -> pd.Timestamp:
     """The moment at which trading ends on `day`."""
     close = (_closes(exchange, day.year) or {}).get(day)
-    if close is None:
+    if close is None or str(exchange).startswith(DAYS_OF):
         close = (day + DAY).tz_localize(timezone or "UTC", ambiguous=False, nonexistent="shift_forward")
     return close.tz_convert("UTC")
 
@@ -105,13 +121,16 @@ def accepted_after(exchange: str | None, timezone: str | None, day: pd.Timestamp
 
 def _trades_on(exchange: str | None, day: pd.Timestamp) -> bool:
     closes = _closes(exchange, day.year)
-    return (exchange == ALWAYS_OPEN or day.weekday() < 5) if closes is None else day in closes
+    weekend = {ALWAYS_OPEN: (), FROM_SUNDAY: (4, 5)}.get(exchange or "", (5, 6))
+    return day.weekday() not in weekend if closes is None else day in closes
 
 
 @cache
 def _closes(exchange: str | None, year: int) -> dict[pd.Timestamp, pd.Timestamp] | None:
-    if exchange in (None, ALWAYS_OPEN):
+    if exchange is None or exchange in (ALWAYS_OPEN, FROM_SUNDAY):
         return None
+    if exchange.startswith(DAYS_OF):
+        return _closes(exchange.removeprefix(DAYS_OF), year)
     import exchange_calendars
 
     try:

@@ -12,9 +12,6 @@ from tradebandit.data import splits
 from tradebandit.data.options import ReadOptions
 from tradebandit.formats import stamp
 
-SPLIT_TOLERANCE = 0.03
-LEAST_SPLIT = 1.8
-"""A larger move in one bar is always reported."""
 LARGEST_SPLIT = 20
 """A larger move in one bar is taken for a change of unit."""
 LONG_GAP = pd.Timedelta(days=11)
@@ -68,6 +65,23 @@ def sift(dates: np.ndarray, bars: np.ndarray, options: ReadOptions) -> tuple[np.
 
 
 def _faults(dates: np.ndarray, bars: np.ndarray, options: ReadOptions) -> dict[int, Fault]:
+    found = _bad_rows(dates, bars, options)
+    for gap in [gap for gap in _doubted(dates, bars, options) if gap.is_split][:LISTED]:
+        before, time = bars[3, gap.row - 1], pd.Timestamp(dates[gap.row])
+        if gap.row - 1 not in found or found[gap.row - 1].split:
+            cause = f"the price goes from {before:.6g} to {before / gap.fall:.6g}, which looks like "
+            found.setdefault(
+                gap.row, Fault(time, cause + "an unadjusted split", True, splits.nearest(gap.fall))
+            )
+    return dict(sorted(found.items()))
+
+
+def _doubted(dates: np.ndarray, bars: np.ndarray, options: ReadOptions) -> list[splits.Gap]:
+    days = set(options.accept_jumps)
+    return [gap for gap in splits.gaps(dates, bars) if not days or str(dates[gap.row])[:10] not in days]
+
+
+def _bad_rows(dates: np.ndarray, bars: np.ndarray, options: ReadOptions) -> dict[int, Fault]:
     rows, (before, open_, high, low, close, after) = _unusual(dates, bars)
     if not len(rows):
         return {}
@@ -75,8 +89,6 @@ def _faults(dates: np.ndarray, bars: np.ndarray, options: ReadOptions) -> dict[i
     least, most = np.min([open_, high, low, close], axis=0), np.max([open_, high, low, close], axis=0)
     overnight = _move(before, open_)
     there_and_back = (_move(before, close) > 5) & (_move(before, after) < 1.6)
-    # Without an open of its own, a bar cannot tell a split from a crash.
-    own_open = (bars[0] != bars[3]).any()
     repeated = (times == dates[rows - 1]) & (rows > 0)
     inverted = high < low * (1 if (high < low).sum() > len(dates) / 2 else 0.98)
     outside = _outside(open_, high, low, close, 1.25)
@@ -90,7 +102,6 @@ def _faults(dates: np.ndarray, bars: np.ndarray, options: ReadOptions) -> dict[i
         (most > LARGEST_SPLIT * least, f"one price looks to be in the wrong unit ({prices})", True),
         (there_and_back, "the close ({c:.6g} after {p:.6g}) looks to be in the wrong unit", True),
         (overnight > LARGEST_SPLIT, jump + "a bar in the wrong unit, or a very large split", True),
-        (_like_split(overnight) & own_open, jump + "an unadjusted split", True),
     ]
     doubted = ~_accepted(times, options) & (before > 0)
     found: dict[int, Fault] = {}
@@ -99,7 +110,7 @@ def _faults(dates: np.ndarray, bars: np.ndarray, options: ReadOptions) -> dict[i
             text = cause.format(o=open_[at], h=high[at], l=low[at], c=close[at], p=before[at])
             split = splits.nearest(before[at] / open_[at]) if cause.startswith(jump) else None
             found.setdefault(int(rows[at]), Fault(pd.Timestamp(times[at]), text, may_be_real, split))
-    return dict(sorted(found.items()))
+    return found
 
 
 def warnings(bars: pd.DataFrame, options: ReadOptions, closes_only: bool) -> Iterator[str]:
@@ -113,22 +124,26 @@ def warnings(bars: pd.DataFrame, options: ReadOptions, closes_only: bool) -> Ite
 
 def odd_moves(bars: pd.DataFrame, options: ReadOptions, usual_step: float | None = None) -> Iterator[str]:
     """The warnings about single bars. `usual_step`, in nanoseconds, is by default that of these."""
-    rows, (before, open_, high, low, close, _) = _unusual(dates := bars.index.to_numpy(), bars.to_numpy().T)
+    dates, values = bars.index.to_numpy(), bars.to_numpy().T
+    rows, (before, open_, high, low, close, _) = _unusual(dates, values)
     times = dates[rows]
-    move = _move(before, np.where(open_ == before, close, open_))
-    # A split may fall inside a long bar, or on a day that also moves.
-    large = np.maximum(move, _move(before, close)) >= LEAST_SPLIT
-    suspect = (large | (np.abs(move / 1.5 - 1) <= SPLIT_TOLERANCE)) & ~_accepted(times, options)
-    if suspect.any():
-        yield f"A move is the size of a split, but was taken as real: {listed(times[suspect])}."
+    gaps = sorted(_doubted(dates, values, options), key=lambda gap: -gap.deviations)
+    suspects = [dates[gap.row] for gap in gaps if gap.may_be_split]
+    # A split may also fall inside a long bar.
+    inside = (_move(before, close) >= splits.LARGE) & ~_accepted(times, options)
+    if suspects := list(dict.fromkeys([*times[inside], *suspects])):
+        yield (
+            f"A move is the size of a split, but was taken as real: {listed(suspects, 8)}. "
+            "If one was a split, pass --split DATE:RATIO."
+        )
     if (loose := _outside(open_, high, low, close, 1.01) | (high < low)).any():
         yield f"The high and low do not enclose the open and close on {listed(times[loose])}."
     steps = np.diff(bars.index.asi8)
     if len(steps) and steps.max() > LONG_GAP.value:
-        gaps = bars.index[:-1][steps > max(LONG_GAP.value, 2.5 * (usual_step or np.median(steps)))]
-        if len(gaps):
+        pauses = dates[:-1][steps > max(LONG_GAP.value, 2.5 * (usual_step or np.median(steps)))]
+        if len(pauses):
             longest = pd.Timedelta(steps.max()).days
-            yield f"There is a gap of up to {longest} days without bars after {listed(gaps)}."
+            yield f"There is a gap of up to {longest} days without bars after {listed(pauses)}."
 
 
 def listed(times: Sequence[Any] | np.ndarray | pd.Index, most: int = 3) -> str:
@@ -161,8 +176,3 @@ def _move(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """The factor, 1 or more, between two prices."""
     with np.errstate(all="ignore"):
         return np.maximum(start / end, end / start)
-
-
-def _like_split(move: np.ndarray) -> np.ndarray:
-    whole = np.clip(np.rint(move), 2, LARGEST_SPLIT)
-    return np.abs(move / whole - 1) <= SPLIT_TOLERANCE

@@ -34,10 +34,10 @@ def period_ends(index: pd.DatetimeIndex, soonest: bool = False) -> pd.DatetimeIn
 
 
 def _week_ends(index: pd.DatetimeIndex, soonest: bool) -> pd.DatetimeIndex:
-    usual = np.bincount(index.weekday).argmax()
+    usual = np.bincount(index.day_of_week).argmax()
     if usual in (FRIDAY, SATURDAY) or (soonest and usual):
         return index + (-DAY if usual == SUNDAY else DAY)
-    first_days = index - (index.weekday - usual + 3) % 7 * DAY + 3 * DAY  # A holiday moves a week's date.
+    first_days = index - (index.day_of_week - usual + 3) % 7 * DAY + 3 * DAY  # A holiday moves a week's date.
     return first_days + (5 if soonest else 7) * DAY
 
 

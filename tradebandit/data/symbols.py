@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tradebandit.data import adjustment, cache, calendars, checks, clock, yahoo
-from tradebandit.data.bars import restated, to_prices
+from tradebandit.data.bars import restate, to_prices
 from tradebandit.data.options import ReadOptions
 from tradebandit.data.prices import Prices
 from tradebandit.data.yahoo import History, RateLimited, Unavailable
@@ -16,6 +16,7 @@ from tradebandit.formats import stamp
 
 PATIENCE = pd.Timedelta(days=5)
 """How long a null day holds later ones back, before it is taken for a day without trading."""
+LONGEST_HOLIDAY = pd.Timedelta(days=12)
 FORCE = "If Yahoo is right, run data fetch --force"
 
 
@@ -36,6 +37,8 @@ class Fetcher:
         history = entry.history
         prices = to_prices(symbol, _rows(history.table), self.options, self.end)
         notes = [stale] if stale else []
+        if history.lacks_gains:
+            notes.append(f"The cache may count a fund's capital gains twice until {symbol} is fetched again.")
         if history.null_days:
             notes.append(f"Days without prices were dropped: {checks.listed(history.null_days)}.")
         return replace(
@@ -54,7 +57,7 @@ class Fetcher:
     def entry(self, symbol: str) -> tuple[cache.Entry, str | None]:
         """The best history there is, and why it is stale if it is."""
         entry, failure = cache.read(symbol), None
-        if entry is None or self.force or not self._is_fresh(entry):
+        if entry is None or self.force or not self._is_fresh(entry) or entry.history.lacks_gains:
             try:
                 entry = self._refresh(symbol, None if self.force else entry)
             except Unavailable as error:
@@ -64,7 +67,7 @@ class Fetcher:
                         "Give a file of prices instead, or try sample:nasdaq or sample:sp500."
                     ) from error
                 failure = str(error)
-        if self._is_fresh(entry):
+        if self._is_fresh(entry) or _may_have_been_closed(entry):
             return entry, None
         last = entry.history.table.index[-1]
         age = (clock.now().tz_localize(None) - last).days
@@ -112,6 +115,17 @@ class Fetcher:
         return table
 
 
+def _may_have_been_closed(entry: cache.Entry) -> bool:
+    """Where holidays are not known, a day that Yahoo was asked for and does not have may be one."""
+    place, now = (entry.history.exchange, entry.history.timezone), clock.now()
+    if (
+        calendars.knows_holidays(entry.history.exchange, entry.next_day)
+        or now > entry.next_due + LONGEST_HOLIDAY
+    ):
+        return False
+    return entry.fetched >= calendars.accepted_at(*place, calendars.last_finished_day(*place, now))
+
+
 def _finished(
     history: History, moment: pd.Timestamp, cached_until: pd.Timestamp | None, traded: bool
 ) -> pd.DataFrame:
@@ -122,7 +136,7 @@ def _finished(
     real &= (
         (days < limit) | (table["open"] > 0).to_numpy() | (not traded)
     )  # The newest bar may come in pieces.
-    if cached_until is not None and history.exchange:
+    if cached_until is not None and calendars.knows_holidays(history.exchange, limit):
         for day in days[~real & (days > max(cached_until, limit - PATIENCE)) & (days <= limit)]:
             if calendars.next_trading_day(history.exchange, day) == day:
                 real &= days < day
@@ -133,6 +147,7 @@ def _finished(
     next_real = np.cumsum(real) - real
     return table[real].assign(
         dividend=table["dividend"].groupby(next_real).sum().to_numpy(),
+        gain=table["gain"].groupby(next_real).sum().to_numpy(),
         split=table["split"].groupby(next_real).prod().to_numpy(),
     )
 
@@ -149,10 +164,12 @@ def _rows(table: pd.DataFrame) -> adjustment.Rows:
     return {"date": table.index.to_numpy(), **dict(zip(table.columns, table.to_numpy(float).T, strict=True))}
 
 
-@np.errstate(all="ignore")
 def _faults(symbol: str, table: pd.DataFrame, options: ReadOptions) -> list[checks.Fault]:
-    rows, _ = restated(symbol, _rows(table), options, [])
-    return checks.sift(rows["date"], adjustment.adjusted(rows), options)[1]
+    return restate(symbol, _rows(table), options).sifted(options)[2]
+
+
+def _restated(symbol: str, table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
+    return pd.DataFrame(restate(symbol, _rows(table), options).rows).set_index("date")
 
 
 def _lost_days(new: pd.DataFrame, old: pd.DataFrame) -> str | None:
@@ -169,6 +186,7 @@ def _flaw(symbol: str, new: pd.DataFrame, old: pd.DataFrame, options: ReadOption
     if faults := [fault for fault in _faults(symbol, new, options) if fault.time not in known]:
         return checks.refusal(faults).removesuffix(".")
     shared = old.index.intersection(new.index)
+    old, new = (_restated(symbol, table, options) for table in (old, new))
     with np.errstate(all="ignore"):
         was, now = (np.abs(np.diff(np.log(table["adj_close"][shared]))) for table in (old, new))
     for day in shared[1:][now > was + 0.1]:

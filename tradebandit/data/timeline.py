@@ -85,8 +85,8 @@ def pace_of(index: pd.DatetimeIndex) -> Pace:
     return Pace(f"{days:.0f} days", float(round(365.25 / days) or 365.25 / days))
 
 
-def is_intraday(index: pd.Index) -> bool:
-    return _is_intraday(_steps(index.to_numpy()))
+def is_intraday(times: pd.Index | np.ndarray) -> bool:
+    return _is_intraday(_steps(np.asarray(times)))
 
 
 def is_overdue(newest: pd.Timestamp, bars_per_year: float, today: pd.Timestamp) -> bool:

@@ -1,5 +1,6 @@
 """Which column is which, and which rows are data: shared by the readers of prices, rates and trades."""
 
+import re
 from itertools import chain, filterfalse, islice
 
 import numpy as np
@@ -23,12 +24,14 @@ def date_columns(table: Table) -> tuple[int, int | None]:
         )
     if date is None:
         raise table.error(f"no column holds dates ({table.listing()}). Name it with --columns date=NAME.")
-    clocks = [(column, True) for column in table.matches("time")]
-    clocks += (
-        [(date + 1, False)] if date + 1 in everything and not names.known([table.names[date + 1]]) else []
-    )
-    usable = (column for column, named in clocks if column != date and dates.is_clock(table, column, named))
-    return date, next(usable, None)
+    named = table.matches("time")
+    beside = [date + 1] if date + 1 in everything and not names.known([table.names[date + 1]]) else []
+    clocks = (c for c in named + beside if c != date and dates.is_clock(table, c, c in named))
+    if (time := next(clocks, None)) is not None and "time" not in table.given:
+        # Beside dates that have their own times of day, an Hour is only another column.
+        written = table.text(date).drop_null()[:50].to_pylist()
+        time = None if len(set(re.findall(r"[ T](\d\d?:\d\d)", "|".join(written)))) > 1 else time
+    return date, time
 
 
 def dated_rows(

@@ -18,6 +18,7 @@ _CLOCK = (
 )
 _MOMENT = r"^(?P<day>.*?)(?:(?:[ t_,;-]+|, | at )(?P<clock>\d\d?:\d\d.*))?$"
 _COMPACT_MOMENT = (r"^((?:19|20)\d\d[01]\d[0-3]\d)[ t_]?([0-2]\d)([0-5]\d)([0-5]\d)?(z?)$", r"\1 \2:\3:\4\5")
+_PARTS = ("year", "month", "day", "hour", "minute")
 _EPOCH = r"^(?:\d{9,19}(?:\.\d*)?|\d\.\d+e\+?(?:0?[89]|1\d))$"
 _SERIAL = r"^(?:[2-6]\d{4}(?:\.\d*)?|[2-6]\.\d+e\+04)$"
 
@@ -42,6 +43,34 @@ def looks_like(cell: str) -> bool:
 def is_day_number(cell: str) -> bool:
     """Whether `cell` may be a date as a spreadsheet counts it. Only its column's name can tell."""
     return bool(re.match(_SERIAL, cell))
+
+
+def is_year(cell: str) -> bool:
+    return bool(re.fullmatch(r"(?:1[89]|20)\d\d", cell))
+
+
+def with_joined_date(table: Table) -> Table:
+    """With one column of dates in place of a year, a month and a day that have columns of their own."""
+    parts = {part: found[0] for part in _PARTS if (found := table.matches(part))}
+    if not {"year", "month"} <= parts.keys() or any(
+        is_dated(table, c, False) for c in table.matches("date") + table.columns[:1]
+    ):
+        return table
+    texts = {
+        part: pc.utf8_trim_whitespace(table.text(column)).cast(pa.string()) for part, column in parts.items()
+    }
+    joined = pc.binary_join_element_wise(texts["year"], texts["month"], texts.get("day", "1"), "-")
+    if "hour" in texts:
+        minutes = pc.utf8_lpad(texts["minute"], 2, "0") if "minute" in texts else "00"
+        clocks = pc.binary_join_element_wise(texts["hour"], minutes, ":")
+        clocks = pc.if_else(pc.match_substring(texts["hour"], ":"), texts["hour"], clocks)
+        joined = pc.binary_join_element_wise(joined, clocks, " ")
+    year, *others = parts.values()
+    cells = table.cells.drop(columns=others)
+    cells[year] = pd.arrays.ArrowExtensionArray(joined)
+    return replace(
+        table, cells=cells, names=["date" if c == year else name for c, name in enumerate(table.names)]
+    )
 
 
 def is_clock(table: Table, column: int, named: bool) -> bool:

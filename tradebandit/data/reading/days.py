@@ -21,11 +21,14 @@ _DAY = (
     rf"^(?:{_WORD}\.?,? )??(?P<a>\d{{1,4}}|{_WORD}){_ORDINAL}(?:\.? de |[-/., ]+)"
     rf"(?P<b>\d{{1,2}}|{_WORD}){_ORDINAL}(?:\.? de |[-/., ]+)(?P<c>\d{{1,4}})\.?(?: ?r\.?)?$"
 )
+_SHORT_MONTH = rf"^({_WORD})\.?[-/ ']+(\d\d)$"
 _RESPELLINGS = [
     (rf"^(\d\d?)({_WORD})(\d{{2,4}})$", r"\1 \2 \3"),
     (r"^((?:19|20)\d\d)(0\d|1[0-2])(\d\d)$", r"\1 \2 \3"),
     (r"^([0-3]\d)([0-3]\d)((?:19|20)\d\d)$", r"\1 \2 \3"),
-    (r"^((?:19|20)\d\d)[-/](\d\d)$", r"\1 \2 1"),
+    (r"^((?:19|20)\d\d)[-/m]?(0[1-9]|1[0-2])$", r"\1 \2 1"),
+    (rf"^((?:19|20)\d\d)[-/ ]({_WORD})\.?$", r"\1 \2 1"),
+    (_SHORT_MONTH, r"\1 1 \2"),
     (rf"^({_WORD}|\d\d?)(?:\.? |[-/])((?:19|20)\d\d)$", r"\2 \1 1"),
 ]
 
@@ -51,6 +54,9 @@ def _month(word: str) -> int:
 def read_days(table: Table, column: int, text: pa.Array, order: str | None) -> tuple[np.ndarray, str]:
     values, places = distinct(text)
     parts = pc.extract_regex(values, _DAY)
+    short_months = (
+        pc.any(pc.match_substring_regex(values, _SHORT_MONTH)).as_py() and parts.null_count > len(parts) / 2
+    )
     if parts.null_count:
         for pattern, spelling in _RESPELLINGS:
             values = pc.replace_substring_regex(values, pattern, spelling)
@@ -65,6 +71,10 @@ def read_days(table: Table, column: int, text: pa.Array, order: str | None) -> t
                 f"the date {table.quote(column, int(np.argmax(places == place)))} may be {days[place]} or "
                 f"{rival[place]}. Pass --date-order {order} or --date-order {other}."
             )
+    if short_months and not _is_sorted(days):
+        raise table.error(
+            f"dates such as {table.quote(column, 0)} are no months in order. Give each its year."
+        )
     year_first = fields[1, 0][~np.isnat(days)] == 4
     if year_first.any() and not year_first.all() and not _is_sorted(days):
         raise table.error(

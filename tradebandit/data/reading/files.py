@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from tradebandit.data.options import ReadOptions
 from tradebandit.data.reading import names
+from tradebandit.data.reading.dates import with_joined_date
 from tradebandit.data.reading.delimited import text_table
 from tradebandit.data.reading.layout import HEAD_ROWS, find_layout, no_table
 from tradebandit.data.reading.table import Table, as_text, headed_table
@@ -42,7 +43,9 @@ def read_tables(path: Path, options: ReadOptions) -> dict[str, Table]:
             return {"": _from_parquet(path)}
         if path.suffix.lower() in SPREADSHEETS:
             return _from_spreadsheet(path, options.tickers())
-        return {"": text_table(path.name, _decoded(path, options.encoding), options.decimal)}
+        return {
+            "": with_joined_date(text_table(path.name, _decoded(path, options.encoding), options.decimal))
+        }
     except FileNotFoundError as error:
         raise TradebanditError(f"There is no file {path}. Check the path.") from error
     except (OSError, EOFError, zlib.error, pa.ArrowException, zipfile.BadZipFile, csv.Error) as error:
@@ -58,9 +61,8 @@ def frame_table(source: str, frame: pd.DataFrame) -> Table:
     columns += [column.array for _, column in frame.items()]
     cells = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(1, len(frame) + 1), copy=True)
     leading = [str(frame.index.names[level] or "") for level in index]
-    return headed_table(
-        source, [leading + levels[0], *([""] * len(index) + tags for tags in levels[1:2])], cells
-    )
+    headers = [leading + levels[0], *([""] * len(index) + tags for tags in levels[1:2])]
+    return with_joined_date(headed_table(source, headers, cells))
 
 
 def _from_parquet(path: Path) -> Table:
@@ -94,7 +96,7 @@ def _from_spreadsheet(path: Path, wanted: list[str]) -> dict[str, Table]:
     for name, (layout, rows) in found.items():
         if layout.strength[0] == most or name in wanted:
             cells = pd.DataFrame(rows[layout.start :], range(layout.start + 1, len(rows) + 1), dtype=object)
-            tables[name] = headed_table(path.name, layout.headers, cells)
+            tables[name] = with_joined_date(headed_table(path.name, layout.headers, cells))
     return tables
 
 

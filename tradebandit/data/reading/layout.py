@@ -27,10 +27,11 @@ def find_layout(rows: list[list[str]]) -> Layout | None:
     named: set[int] = set()
     for place, row in enumerate(rows):
         for under in named:
-            if under < len(row) and dates.is_day_number(row[under]):
+            if under < len(row) and (dates.is_day_number(row[under]) or dates.is_year(row[under])):
                 row[under] = "1900-01-01"  # Any date will do, to find the layout.
         if not found:
-            named.update(*(names.matches(role, row) for role in ("date", "entry_time")))
+            roles = ("date", "entry_time", "year") if names.matches("month", row) else ("date", "entry_time")
+            named.update(*(names.matches(role, row) for role in roles))
         column = next((column for column, cell in enumerate(row[:40]) if dates.looks_like(cell)), None)
         if column is not None and any(map(numbers.looks_like, row[column + 1 :] + row[:column])):
             found[place] = column

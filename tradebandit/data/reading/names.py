@@ -10,6 +10,11 @@ ROLES = {
     "unix timestamp, epoch, ts, t, day, week, month, period, fecha, fecha y hora, día, datum, zeitpunkt, "
     "zeit, tag, date et heure, séance, jour, data, data i czas, czas, dzień",
     "time": "time, hour, hora, uhrzeit, zeit, heure, godzina, czas",
+    "year": "year, yr, año, jahr, année, rok",
+    "month": "month, mo, mes, monat, mois, miesiąc",
+    "day": "day, día, tag, jour, dzień",
+    "hour": "hour, hora, stunde, heure, godzina",
+    "minute": "minute, minuto, minuta",
     "ticker": "ticker, symbol, ticker symbol, tic, instrument, pair, code, stock, asset, isin, name, "
     "símbolo, symbole, wertpapier, walor, nazwa",
     "open": "open, open price, opening price, opening, open bid, bid open, px open, first, o, apertura, "
@@ -35,6 +40,8 @@ ROLES = {
     "total traded quantity, v, stück, stücke, volumen, wolumen, wolumen obrotu, wol, tick volume, tickvol, "
     "volume from, umsatz, obrót",
     "split": "split, splits, stock split, stock splits, split ratio, split coefficient, split factor",
+    "dividend": "dividends, dividend, dividend amount",
+    "gain": "capital gains",
     "rate": "rate, yield, interest, interest rate, value, obs value, tipo, tasa, zins, zinssatz, taux, stopa",
     "entry_time": "entry time, entry date, entry timestamp, entry datetime, open time, open date, "
     "time open, opening time, opened, entry, fecha de entrada, hora de entrada, entrada, einstieg, "

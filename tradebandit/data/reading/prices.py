@@ -16,7 +16,7 @@ from tradebandit.data.prices import COLUMNS
 from tradebandit.data.reading import names, numbers, shapes
 from tradebandit.data.reading.columns import date_columns, dated_rows, holds_numbers
 from tradebandit.data.reading.table import Table, some
-from tradebandit.data.timeline import arrange, utc_offsets
+from tradebandit.data.timeline import arrange, pace_of, utc_offsets
 from tradebandit.errors import TradebanditError
 
 ROLES = ["close", "open", "high", "low", "adj_close", "volume"]
@@ -61,12 +61,15 @@ def read_prices(table: Table, options: ReadOptions) -> Reading:
     if not by_place:
         notes += _unnamed(table, roles, told, unknown)
     rows = {role: values[column] for role, column in roles.items()} | {"date": index.to_numpy()}
-    if split := [column for column in table.matches("split") if column in values]:
-        rows["stated_split"] = values[split[0]]
+    rows |= _events(table, values, rows["date"])
     used = {"date": date, "time": time, **{role: roles.get(role) for role in ROLES}}
     # A volume that only its numbers told may be some other count, and stays under its own name too.
     spent = [column for role, column in roles.items() if by_place or not (role == "volume" and role in told)]
-    extra = _tidied(table, {column: values[column] for column in others if column in values.keys() - spent})
+    extra = _tidied(
+        table,
+        table.tags[roles["close"]],
+        {column: values[column] for column in others if column in values.keys() - spent},
+    )
     how = {
         "columns": {role: table.label(column) for role, column in used.items() if column is not None},
         "extra": list(extra),
@@ -78,6 +81,23 @@ def read_prices(table: Table, options: ReadOptions) -> Reading:
     return Reading(
         rows, extra, currency, utc_offsets(times.wall, times.offset, order, index), notes + moved, how
     )
+
+
+def _events(table: Table, values: dict[int, np.ndarray], dates: np.ndarray) -> Rows:
+    """Splits, and the dividends by which an adjusted close can be checked. They stay among the extras too."""
+    found = {
+        role: values[c] for role in ("split", "dividend", "gain") for c in table.matches(role) if c in values
+    }
+    events = {"stated_split": found["split"]} if "split" in found else {}
+    # A column that is mostly filled holds a yearly rate, and a long bar hides the fall on an ex-date.
+    if (
+        "dividend" in found
+        and (found["dividend"] > 0).mean() < 0.3
+        and pace_of(pd.Index(dates)).name == "1 day"
+    ):
+        events["gain"] = np.nan_to_num(found.get("gain", np.zeros(len(dates))))
+        events["dividend"] = np.nan_to_num(found["dividend"]) + events["gain"]
+    return events
 
 
 def _by_name(table: Table, free: list[int]) -> dict[str, int]:
@@ -155,11 +175,13 @@ def _other_numbers(table: Table, columns: list[int], decimal: str, notes: list[s
     return values
 
 
-def _tidied(table: Table, values: dict[int, np.ndarray]) -> Rows:
+def _tidied(table: Table, ticker: str, values: dict[int, np.ndarray]) -> Rows:
     """Under names that can follow a dot: `Change %` becomes `change`, and `52W High` `_52w_high`."""
     extra: Rows = {}
     for column, each in values.items():
-        stem = re.sub(r"\W+", "_", table.names[column][:80].lower()).strip("_")
+        # A tag that the close has too is its ticker. Any other is part of the name, as in `Close MA`.
+        heading = table.names[column] if table.tags[column] == ticker else table.headings[column]
+        stem = re.sub(r"\W+", "_", heading[:80].lower()).strip("_")
         stem = f"_{stem}" if stem[:1].isdigit() else f"{stem}_" if keyword.iskeyword(stem) else stem
         stem = stem if stem.isidentifier() else f"column_{column + 1}"
         if stem not in COLUMNS and not stem.startswith("unnamed_"):

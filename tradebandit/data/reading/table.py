@@ -19,6 +19,8 @@ class Table:
     """Empty text for each column, where there is no header."""
     tags: list[str]
     """The ticker that a second header gives each column, or empty text."""
+    headings: list[str]
+    """Each column's header cells as they are written, joined by a space."""
     cells: pd.DataFrame
     """Text, numbers or times. Columns are numbered from 0, and rows as in the file."""
     separator: str | None = None
@@ -86,13 +88,14 @@ def headed_table(
 ) -> Table:
     width = cells.shape[1]
     header, tags = ((row + [""] * width)[:width] for row in [*headers, [], []][:2])
+    headings = [f"{name} {tag}".strip() for name, tag in zip(header, tags, strict=True)]
     if len(headers) == 1:
         # "Volume MA" beside "Volume" is another column, not the volume of a ticker.
         plain = {names.key(name) for name in header}
         for column, (word, tag) in enumerate(map(names.untagged, list(header))):
             if names.key(word) not in plain:
                 header[column], tags[column] = word, tag
-    return Table(source, header, tags, cells, separator, skipped)
+    return Table(source, header, tags, headings, cells, separator, skipped)
 
 
 def some(words: list[str]) -> str:
