@@ -73,3 +73,10 @@ def test_mistakes(cli, arguments, cause):
     outcome = cli("data", "show", *arguments)
     assert (outcome.code, outcome.out) == (1, "")
     assert cause in outcome.err
+
+
+def test_show_takes_every_ticker_of_a_file(cli, tmp_path):
+    pd.concat({"A": BARS, "B": BARS[9:]}, names=["Ticker"]).to_csv(path := tmp_path / "many.csv")
+    assert [one["bars"] for one in cli("data", "show", path, "--json").json["symbols"]] == [300, 291]
+    assert cli("data", "show", path, "--ticker", "b", "--json").json["name"] == "B"
+    assert "--ticker" in cli("data", "show", path, "--csv").err

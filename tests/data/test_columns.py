@@ -116,3 +116,9 @@ def test_extra_columns_count_in_the_fingerprint():
 def test_a_bad_cell_in_another_column_costs_only_that_column(saved):
     prices = same(saved(BARS.assign(score=["1..2"] + ["1.5"] * 79).to_csv()))
     assert "'1..2' in row 2 (score)" in prices.notes[0]
+
+
+def test_prices_beside_an_adjusted_close_alone_count_if_they_are_on_its_scale():
+    frame = BARS.rename(columns={"close": "Adj Close"})
+    same(frame)
+    assert load(frame.assign(**{"Adj Close": BARS["close"] * 0.9})).closes_only

@@ -74,21 +74,33 @@ def list_cached(as_json: bool) -> None:
 @offline_option
 @json_option
 def show(source: str, as_csv: bool, offline: bool, as_json: bool, **reading: Any) -> None:
-    """Say how SOURCE is read: a Yahoo symbol, a file, sample:nasdaq or sample:sp500."""
-    from tradebandit.data import load
+    """Say how SOURCE is read: a Yahoo symbol, a file, a folder, sample:nasdaq or sample:sp500."""
+    from tradebandit.data import load, load_many
 
     if as_csv and as_json:
         raise TradebanditError("--csv and --json are different outputs. Choose one.")
-    prices = load(source, ReadOptions(**reading), offline=offline)
-    for note in prices.notes:
-        log.warning("%s", note)
-    if as_csv:
-        prices.bars.to_csv(sys.stdout, lineterminator="\n")
-        return
+    options = ReadOptions(**reading)
+    results = (
+        [load(source, options, offline=offline)]
+        if as_csv
+        else list(load_many([source], options, offline=offline))
+    )
+    loaded = [one for one in results if not isinstance(one, TradebanditError)]
+    for prices in loaded:
+        for note in prices.notes:
+            log.warning("%s", f"{prices.name}: {note}" if results[1:] else note)
+        if as_csv:
+            prices.bars.to_csv(sys.stdout, lineterminator="\n")
+        elif not as_json:
+            _print_reading(prices)
+    if as_json and loaded:
+        print_json({"symbols": list(map(_describe, loaded))} if results[1:] else _describe(loaded[0]))
+    if errors := [str(one) for one in results if isinstance(one, TradebanditError)]:
+        raise TradebanditError("\n".join(errors))
+
+
+def _print_reading(prices: "Prices") -> None:
     about = _describe(prices)
-    if as_json:
-        print_json(about)
-        return
     click.echo(_line(about))
     about["columns"] = ", ".join(f"{role} = {name}" for role, name in about.get("columns", {}).items())
     about["extra"] = ", ".join(prices.extra.columns)

@@ -135,6 +135,6 @@ def _closes(exchange: str | None, year: int) -> dict[pd.Timestamp, pd.Timestamp]
 
     try:
         calendar = exchange_calendars.get_calendar(exchange, start=f"{year}-01-01", end=f"{year}-12-31")
-    except ValueError:  # The holidays of that year are not known.
+    except (ValueError, exchange_calendars.errors.InvalidCalendarName):  # Those holidays are not known.
         return None
     return calendar.closes.to_dict()

@@ -163,6 +163,8 @@ def _unusual(times: np.ndarray, bars: np.ndarray) -> tuple[np.ndarray, list[np.n
 
 
 def _accepted(times: np.ndarray, options: ReadOptions) -> np.ndarray:
+    if not options.accept_jumps:
+        return np.zeros(len(times), bool)
     return np.isin(times.astype("M8[D]"), np.array(options.accept_jumps, "M8[D]"))
 
 

@@ -118,10 +118,9 @@ class Fetcher:
 def _may_have_been_closed(entry: cache.Entry) -> bool:
     """Where holidays are not known, a day that Yahoo was asked for and does not have may be one."""
     place, now = (entry.history.exchange, entry.history.timezone), clock.now()
-    if (
-        calendars.knows_holidays(entry.history.exchange, entry.next_day)
-        or now > entry.next_due + LONGEST_HOLIDAY
-    ):
+    if not entry.next_due <= entry.fetched <= now <= entry.next_due + LONGEST_HOLIDAY:
+        return False
+    if calendars.knows_holidays(entry.history.exchange, entry.next_day):
         return False
     return entry.fetched >= calendars.accepted_at(*place, calendars.last_finished_day(*place, now))
 

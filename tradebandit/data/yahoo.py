@@ -83,7 +83,8 @@ def _watched() -> Iterator[list[Any]]:
     """Yahoo's newest reply about a chart: yfinance raises the same error for an outage and a wrong symbol."""
     import yfinance
 
-    client, debug, replies = yfinance.data.YfData(), yfinance.config.debug, []
+    client, debug = yfinance.data.YfData(), yfinance.config.debug
+    replies: list[Any] = []
 
     def get(url: str, *arguments: Any, **keywords: Any) -> Any:
         reply = yfinance.data.YfData.get(client, url, *arguments, **keywords)

@@ -10,6 +10,8 @@ from tradebandit.data.reading import dates, names, numbers
 from tradebandit.data.reading.dates import Times
 from tradebandit.data.reading.table import Table, some  # noqa: F401
 
+_EARLIEST, _LATEST = np.array(["1680", "2260"], "M8[ns]")
+
 
 def date_columns(table: Table) -> tuple[int, int | None]:
     """The column of dates, and the one of times of day if they are apart."""
@@ -39,7 +41,7 @@ def dated_rows(
 ) -> tuple[Table, Times, list[str]]:
     """The rows that have a date. One with a `value` and a date that cannot be read is an error."""
     times = dates.read_times(table, date, time, options.date_order)
-    undated = np.isnat(times.wall)
+    undated = ~((times.wall > _EARLIEST) & (times.wall < _LATEST))
     skipped = list(table.skipped)
     if undated.any():
         rest = table.where(undated)

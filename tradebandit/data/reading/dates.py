@@ -19,6 +19,7 @@ _CLOCK = (
 _MOMENT = r"^(?P<day>.*?)(?:(?:[ t_,;-]+|, | at )(?P<clock>\d\d?:\d\d.*))?$"
 _COMPACT_MOMENT = (r"^((?:19|20)\d\d[01]\d[0-3]\d)[ t_]?([0-2]\d)([0-5]\d)([0-5]\d)?(z?)$", r"\1 \2:\3:\4\5")
 _PARTS = ("year", "month", "day", "hour", "minute")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _EPOCH = r"^(?:\d{9,19}(?:\.\d*)?|\d\.\d+e\+?(?:0?[89]|1\d))$"
 _SERIAL = r"^(?:[2-6]\d{4}(?:\.\d*)?|[2-6]\.\d+e\+04)$"
 
@@ -33,6 +34,8 @@ class Times:
 
 
 def looks_like(cell: str) -> bool:
+    if _ISO_DAY.fullmatch(cell):
+        return True
     cell = cell[:60].lower().strip("\"' ")
     if re.match(_EPOCH, cell):
         return 1e8 < float(cell) / _epoch_unit(float(cell)) < 4e9
@@ -119,9 +122,12 @@ def _typed(cells: pd.Series) -> Times:
 
 def _from_text(table: Table, column: int, order: str | None) -> Times:
     text = table.text(column)
+    # A cast that fails is slow, so each is tried on the first rows first.
     with suppress(pa.ArrowInvalid):
+        text[:9].cast(pa.timestamp("ns"))
         return Times(_array(text.cast(pa.timestamp("ns"))), None, "ymd")
     with suppress(pa.ArrowInvalid):
+        text[:9].cast(pa.timestamp("ns", "UTC"))
         utc = _array(text.cast(pa.timestamp("ns", "UTC")))
         seconds = _array(pc.utf8_slice_codeunits(text, 0, 19).cast(pa.timestamp("ns")))
         offset = seconds - utc.astype("M8[s]")

@@ -34,9 +34,10 @@ _RESPELLINGS = [
 
 
 def is_day(text: str) -> bool:
-    for pattern, spelling in _RESPELLINGS:
-        text = re.sub(pattern, spelling, text)
-    parts = re.match(_DAY, text)
+    if not (parts := re.match(_DAY, text)):
+        for pattern, spelling in _RESPELLINGS:
+            text = re.sub(pattern, spelling, text)
+        parts = re.match(_DAY, text)
     return parts is not None and all(part.isdigit() or _month(part) for part in parts.groups())
 
 

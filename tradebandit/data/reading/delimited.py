@@ -19,11 +19,14 @@ from tradebandit.errors import TradebanditError
 MAX_STRAY_LINES = 100_000
 SEPARATORS = "\t;|, "
 _QUOTED = rb'(?<![^\t;|,\r\n])"(?:[^"]|""){0,1000}+"(?![^\t;|,\r\n])'
-_LINE = re.compile(rb"(?!\Z)(?:%b|[^\r\n])*+(?:\r\n?|\n)?" % _QUOTED)
+_LINE = re.compile(rb'(?!\Z)(?:[^\r\n"]++|%b|")*+(?:\r\n?|\n)?' % _QUOTED)
 """One row, which runs on where a quoted cell holds a line break."""
 _PLAIN = [
     (re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?"), pa.timestamp("ns")),
-    (re.compile(r"\d*|\d{4}-\d\d-\d\d[ T][-+\d:.Z]+|[A-Za-z^][A-Za-z.=-]*"), pa.large_string()),
+    (
+        re.compile(r"\d*|\d{4}-\d\d-\d\d[ T][-+\d:.Z]+|\d+/\d+/[\d :]+|[A-Za-z^][A-Za-z.=-]*"),
+        pa.large_string(),
+    ),
     (re.compile(r"-?\d*\.?\d*(e[-+]?\d+)?"), pa.float64()),
 ]
 """Cells with only one reading, and their type. Whole numbers stay text: they may be dates or tickers."""
@@ -35,8 +38,7 @@ def text_table(source: str, text: bytes, decimal: str | None) -> Table:
     layouts: dict[str, Layout] = {}
     for separator in SEPARATORS:
         if separator in "".join(lines) and not (separator == " " and layouts):
-            rows = [_split(line, separator) for line in lines]
-            if layout := find_layout(rows):
+            if layout := find_layout(_split(line, separator) for line in lines):
                 layouts[separator] = layout
     if not layouts:
         raise no_table(source)
@@ -50,7 +52,7 @@ def text_table(source: str, text: bytes, decimal: str | None) -> Table:
     skipped: tuple[str, ...] = ()
     if separator != ";" and decimal != ",":
         cells = _plain_cells(
-            body, [_split(line, separator) for line in lines[layout.start :]], separator, layout
+            body, [_split(line, separator) for line in lines[layout.start :][:20]], separator, layout
         )
     if cells is None:
         cells, skipped = _cells(source, body, separator, layout)
@@ -74,7 +76,9 @@ def _read(
     table = pyarrow.csv.read_csv(
         body,
         # Only a single thread knows the number of a line that it sets aside.
-        pyarrow.csv.ReadOptions(use_threads=set_aside is None, column_names=list(columns)),
+        pyarrow.csv.ReadOptions(
+            use_threads=set_aside is None and len(body) > 2**20, column_names=list(columns)
+        ),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             ignore_empty_lines=False,
@@ -95,7 +99,7 @@ def _plain_cells(
     """Typed at once, which is several times faster, if the whole file is as plain as its first rows."""
     types = [
         next((kind for pattern, kind in _PLAIN if all(map(pattern.fullmatch, column))), None)
-        for column in zip(*filter(None, head[:20]), strict=False)
+        for column in zip(*filter(None, head), strict=False)
     ]
     if len(types) == layout.width and all(kind is not None for kind in types):
         for column in names.matches("volume", next(iter(layout.headers), [])[: layout.width]):

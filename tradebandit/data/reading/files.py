@@ -68,10 +68,13 @@ def frame_table(source: str, frame: pd.DataFrame) -> Table:
 def _from_parquet(path: Path) -> Table:
     import pyarrow.parquet
 
-    about = pyarrow.parquet.read_metadata(path)
-    if about.num_rows > MAX_ROWS:
+    try:
+        frame = pd.read_parquet(path) if pyarrow.parquet.read_metadata(path).num_rows <= MAX_ROWS else None
+    except (LookupError, TypeError, ValueError) as error:  # What pandas keeps in the file is damaged.
+        raise _unreadable(path.name, error) from error
+    if frame is None:
         raise TradebanditError(f"{path.name} has more than {MAX_ROWS:,} rows. Split it, or use longer bars.")
-    return frame_table(path.name, pd.read_parquet(path))
+    return frame_table(path.name, frame)
 
 
 def _from_spreadsheet(path: Path, wanted: list[str]) -> dict[str, Table]:
@@ -107,7 +110,10 @@ def _unpacked(path: Path) -> bytes:
             if len(members) != 1:
                 raise TradebanditError(f"{path.name} holds {len(members)} files. Unpack it first.")
             _require_small(path, members[0].file_size)
-            return archive.read(members[0])
+            try:
+                return archive.read(members[0])
+            except (RuntimeError, ValueError) as error:  # A password, or an unknown kind of compression.
+                raise _unreadable(path.name, error) from error
     whole = io.BytesIO()
     with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
         if path.suffix.lower() not in OPENERS and path.is_file():

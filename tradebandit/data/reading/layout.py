@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tradebandit.data.reading import dates, names, numbers
@@ -20,12 +21,13 @@ class Layout:
     """The known names and the cells of data that were found, to compare readings of one file."""
 
 
-def find_layout(rows: list[list[str]]) -> Layout | None:
+def find_layout(lines: Iterable[list[str]]) -> Layout | None:
     """A row of data has a date, in the column where most rows have one, and a number."""
-    rows = [[cell.strip() for cell in row] for row in rows]
+    rows: list[list[str]] = []
     found: dict[int, int] = {}
     named: set[int] = set()
-    for place, row in enumerate(rows):
+    for place, line in enumerate(lines):
+        rows.append(row := [cell.strip() for cell in line])
         for under in named:
             if under < len(row) and (dates.is_day_number(row[under]) or dates.is_year(row[under])):
                 row[under] = "1900-01-01"  # Any date will do, to find the layout.

@@ -56,6 +56,10 @@ def read_prices(table: Table, options: ReadOptions) -> Reading:
     order, index, moved = arrange(times.wall, times.offset)
     values = {column: each[order] for column, each in values.items()}
     told = _by_numbers(values, roles, [column for column in unknown if column in values], by_place)
+    if roles.get("close") in table.matches("adj_close"):
+        # Beside an adjusted close alone, the other prices count only if they are on its scale.
+        bar = {role: c for role in shapes.BAR for c in table.matches(role) if c in values} | roles
+        roles |= shapes.find_bar({c: values[c] for c in bar.values()}, bar, by_place=False) or {}
     if "close" not in (roles := roles | told):
         raise _no_close(table)
     if not by_place:
@@ -115,7 +119,7 @@ def _by_name(table: Table, free: list[int]) -> dict[str, int]:
                 )
         if found:
             roles[role] = found[0]
-    if "close" not in roles and "adj_close" in roles:  # The other prices may be on either scale.
+    if "close" not in roles and "adj_close" in roles:
         return {"close": roles["adj_close"], **{role: roles[role] for role in roles.keys() & {"volume"}}}
     return roles
 

@@ -1,6 +1,7 @@
 """A table whose cells have not been interpreted yet."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,9 @@ import pyarrow as pa
 
 from tradebandit.data.reading import names
 from tradebandit.errors import TradebanditError
+
+_AS_ARROW = (np.dtype, pd.ArrowDtype, pd.StringDtype, pd.DatetimeTZDtype)
+"""The kinds of column that Arrow turns into text by itself."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,20 +33,20 @@ class Table:
     given: dict[str, int] = field(default_factory=dict)
     """The columns whose role the user has stated."""
 
-    @property
+    @cached_property
     def columns(self) -> list[int]:
         return self.cells.columns.tolist()
 
     def matches(self, role: str) -> list[int]:
         """The columns that may play `role`, the likeliest first."""
         if role in self.given:
-            return [self.given[role]]
+            return [self.given[role]] if self.given[role] in self.columns else []
         columns = [column for column in self.columns if column not in self.given.values()]
         return [columns[place] for place in names.matches(role, [self.names[column] for column in columns])]
 
     def with_roles(self, named: dict[str, str]) -> "Table":
         """With the columns that the user has named, or counted from 1."""
-        given = {}
+        given: dict[str, int] = {}
         for role, name in named.items():
             places = [column for column in self.columns if self.names[column].strip().lower() == name.lower()]
             places.sort(key=lambda column: self.names[column].strip() != name)
@@ -66,8 +70,8 @@ class Table:
     def text(self, column: int) -> pa.Array:
         """A column as Arrow text, which is null where the cell is empty."""
         cells = self.cells[column]
-        if cells.dtype == object:
-            cells = cells.map(as_text, na_action="ignore")
+        if cells.dtype == object or cells.dtype.kind in "cS" or not isinstance(cells.dtype, _AS_ARROW):
+            cells = cells.astype(object).map(as_text, na_action="ignore")
         text = pa.array(cells).cast(pa.large_string())
         return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
