@@ -13,21 +13,22 @@ class RecordsMarket(Market):
     """One lane over `returns`, shaped (rounds, records): simple returns, NaN where a record is absent.
 
     `years` is each round's length, and `interest` the log return of cash over it. A record can be held only
-    after a round in which it was present, so nothing is known of a start or an end before it comes. To a
+    after a round that it came through, so nothing is known of a start or an end before it comes. To a
     policy that does not ask which are absent, they do just as well as the blend.
     """
 
     mixes = True
+    GIVES = frozenset({"losses", "years", "absent"})
 
     def __init__(self, returns: Floats, years: Floats, interest: Floats | float = 0.0) -> None:
         rounds, arms = returns.shape
-        self.game = Game(arms, Lanes([0]), frozenset({"losses", "years", "absent"}))
+        self.game = Game(arms, Lanes([0]), self.GIVES)
         self.returns, self.years, self.interest = returns, years, np.broadcast_to(interest, rounds)
         self._extra = np.zeros(1, [("years", float), ("interest", float), ("absent", bool, (arms,))])
 
     def held(self, round: int, probabilities: Floats) -> Floats:
         """The weights that a choice comes to, among the records that can be held. With none, it is cash."""
-        present = ~np.isnan(self.returns[max(round - 1, 0)])
+        present = self.returns[round - 1] > -1 if round else ~np.isnan(self.returns[0])
         weights = probabilities[:, 0] * present
         return weights / weights.sum() if weights.any() else present / max(present.sum(), 1)
 

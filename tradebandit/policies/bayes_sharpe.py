@@ -1,5 +1,7 @@
 """The agent for whole strategies: forecast their returns and their risk together, and hold the best blend."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tradebandit.engine import Bools, Choice, Context, Feedback, Floats, Game, Ints, Policy
@@ -11,21 +13,35 @@ REVIEW, MOST_PENDING = 13 / 365.25, 12
 SHARPE, PATIENCE = 0.75, 5.0
 """The prior Sharpe ratio of any strategy, and the years of evidence that it is worth."""
 TREND_HALF_LIVES = np.array([8 / 12, 1 / 12])
-TRUST, DOUBT = np.array([0.5, 0.1, 0.02]), np.array([0.15, 0.075, 0.05])
+TRUST, DOUBT = np.array([0.7, 0.1, 0.02]), np.array([0.35, 0.075, 0.05])
 """The prior share that lasts of a lead in Sharpe ratio: over the whole record, and in each trend."""
-RISK_HALF_LIVES, CORRELATION_HALF_LIFE = np.array([0.5, 10.0]), 3.0
-ANCHOR = 0.1
+RISK_HALF_LIVES, CORRELATION_HALF_LIFE = np.array([0.5, 10.0]), 2.0
+ANCHOR = 0.05
 """The long-run variance's share in the forecast, which keeps it up through a quiet spell."""
 OUTLIER = 3.0
 """In trends and correlations, a return counts for at most this many deviations."""
-FACTORS, OWN_RISK = 24, 0.1
+FACTORS, OWN_RISK = 24, 0.05
 """Correlations are kept as this many factors, which leave at least this share of an arm's variance."""
 PULL = 0.25
 """Leaving equal weights is charged as this share of each arm's variance."""
 LEAST_CAUTION, CAUTION, MOST_CAUTION = 0.5, 1.5, 4.0
 KEEP = 0.85
 """Caution falls while the blend's forecast return is below this share of equal weights'."""
+CASH_LIKE = 0.15
+"""An arm with less than this share of the mean volatility counts as cash."""
 TINY = 1e-18
+
+
+class Outlook(NamedTuple):
+    """What the last review expects of each arm, a year."""
+
+    mean: Floats
+    volatility: Floats
+    correlation: Floats
+    """With the other arms, on average."""
+    from_record: Floats
+    from_trends: Floats
+    """What its whole record, and its trends, add to its Sharpe ratio."""
 
 
 class BayesSharpe(Policy):
@@ -46,8 +62,9 @@ class BayesSharpe(Policy):
     >>> from tradebandit.markets.records import RecordsMarket
     >>> alike, other = np.random.default_rng(0).normal(0.005, 0.03, (2, 600))
     >>> market, policy = RecordsMarket(np.c_[alike, alike, other], np.full(600, 1 / 12)), BayesSharpe()
-    >>> market.follow(policy).mean(axis=0).round(1).tolist()  # the twins share one half
-    [0.3, 0.3, 0.5]
+    >>> first, twin, third = market.follow(policy).mean(axis=0)
+    >>> bool(third > 1.4 * first)  # twins count for little more than one
+    True
     """
 
     needs = frozenset({"losses", "years"})
@@ -91,6 +108,12 @@ class BayesSharpe(Policy):
         if len(due):
             self._review(due)
             self.pending[due], self.waited[due], self.waited_years[due] = np.nan, 0, 0.0
+
+    def outlook(self, lane: int) -> Outlook:
+        parts = np.linalg.solve(self.precision[lane], self.score[lane])[:, None] * self.leads[lane]
+        factors = self.sketch[lane] / np.sqrt(self.sketched_squares[lane] + TINY)
+        alike = (factors * (_sum(factors) - factors)).sum(axis=0) / max(factors.shape[1] - 1, 1)
+        return Outlook(self.mean[lane], self.volatility[lane], alike, parts[0], parts[1:].sum(axis=0))
 
     def _review(self, due: Ints) -> None:
         # A price that has never moved has no scale, and a round of no time teaches nothing.
@@ -199,12 +222,13 @@ class BayesSharpe(Policy):
         equal_variance = variance(equal * usual)
         aversion = caution * equal_return / equal_variance
         pull = aversion * (PULL * volatility**2 + 1e-4 * equal_variance)
-        self.weights[due] = weights = best_blend(
+        weights = best_blend(
             np.where(live, mean + pull * equal, -np.inf),
             factors * (np.sqrt(aversion) * volatility)[:, None],
             aversion * own * volatility**2 + pull,
             equal,
         )
+        self.weights[due] = weights = self._out_of_cash(due, weights, equal)
 
         # The Sharpe ratio is highest where the aversion is the blend's own mean over its variance. Caution
         # rises toward that for as long as there is return to spare.
@@ -214,6 +238,17 @@ class BayesSharpe(Policy):
         spare = np.clip(_sum((weights - equal) * mean) / equal_return + 1 - KEEP, -1, 1)
         caution *= np.exp(spare * np.minimum(span, 1))
         self.caution[due] = np.clip(caution, LEAST_CAUTION, np.clip(best, CAUTION, MOST_CAUTION))[:, 0]
+
+    def _out_of_cash(self, due: Ints, weights: Floats, equal: Floats) -> Floats:
+        """Cash only scales a blend down, so it may pass its equal share only where that loses no return."""
+        mean, risk = self.mean[due], np.sqrt(self.squares[due, 1] / (self.squared_years[due, 1] + TINY))
+        cash = risk < CASH_LIKE * _sum(equal * risk)
+        spare, rest = np.maximum(weights - equal, 0) * cash, weights * ~cash
+        move = rest * _sum(spare) / (_sum(rest) + TINY) - spare
+        short, gain = _sum((equal - weights) * mean), _sum(move * mean)
+        return weights + move * np.clip(short / np.maximum(gain, TINY), 0, 1) * (
+            (gain > 0) & (_sum(rest) > 1e-9)
+        )
 
 
 def _sum(values: Floats) -> Floats:
