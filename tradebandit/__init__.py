@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from tradebandit.errors import TradebanditError
     from tradebandit.jobs import paper, supervise
     from tradebandit.jobs.backtest import backtest
+    from tradebandit.jobs.choose import choose
     from tradebandit.jobs.simulate import check_plugin, simulate
     from tradebandit.jobs.sweep import sweep
 
 PUBLIC = {
     "backtest": "jobs.backtest:backtest",
     "sweep": "jobs.sweep:sweep",
+    "choose": "jobs.choose:choose",
     "simulate": "jobs.simulate:simulate",
     "paper": "jobs.paper",
     "supervise": "jobs.supervise",

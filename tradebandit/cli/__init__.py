@@ -13,6 +13,7 @@ from tradebandit.errors import TradebanditError
 COMMANDS = [
     "backtest",
     "sweep",
+    "choose",
     "paper",
     "simulate",
     "supervise",

@@ -9,7 +9,7 @@ from tradebandit.report.html.page import Page
 from tradebandit.runs import SavedRun
 
 FOLDER = "reports"
-MODULES = {kind: kind for kind in ("backtest", "sweep", "simulate", "paper")}
+MODULES = {kind: kind for kind in ("backtest", "sweep", "choose", "simulate", "paper")}
 MODULES |= dict.fromkeys(["supervise_train", "supervise_stats"], "supervisor")
 
 
