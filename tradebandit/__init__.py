@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tradebandit import data, indicators
-    from tradebandit.bots import Bot, bot
+    from tradebandit.bots import Bot, bot, portfolio
     from tradebandit.engine import Choice, Context, Feedback, Game, Lanes, Market, Policy
     from tradebandit.errors import TradebanditError
     from tradebandit.jobs import paper, supervise
@@ -27,6 +27,7 @@ PUBLIC = {
     "data": "data",
     "indicators": "indicators",
     "bot": "bots:bot",
+    "portfolio": "bots:portfolio",
     "Bot": "bots:Bot",
     "Market": "engine:Market",
     "Policy": "engine:Policy",

@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -16,9 +16,9 @@ import pyarrow.parquet
 
 from tradebandit import workspace
 from tradebandit.errors import TradebanditError
-from tradebandit.formats import read_csv, to_json, write_csv
+from tradebandit.formats import plain, read_csv, to_json, write_csv
 
-FORMAT = 1
+FORMAT = 2
 FOLDER = "backtests"
 
 
@@ -61,6 +61,34 @@ class SavedRun:
             raise TradebanditError(f"{self.path} is not a whole saved run: cannot read {name}.") from error
 
 
+@dataclass(frozen=True)
+class UnsavedRun(SavedRun):
+    """A run that is kept in memory alone. Its tables are made when they are first asked for."""
+
+    job: str
+    label: str
+    summary: Mapping[str, Any]
+    tables: Mapping[str, Callable[[], pd.DataFrame]]
+
+    def has(self, name: str) -> bool:
+        return name in self.tables
+
+    def table(self, name: str) -> pd.DataFrame:
+        if not self.has(name):
+            raise TradebanditError(f"This run has no {name}.")
+        return self.tables[name]()
+
+    def _read(self, name: str) -> dict[str, Any]:
+        return plain(
+            _header(self.job, self.label, self.summary["settings"]) if name == "run.json" else self.summary
+        )
+
+
+def _header(kind: str, label: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    created = datetime.now().astimezone().isoformat()
+    return {"format": FORMAT, "kind": kind, "label": label, "created": created, "settings": settings}
+
+
 def save_run(
     kind: str,
     label: str,
@@ -72,13 +100,7 @@ def save_run(
     now = datetime.now().astimezone()
     slug = re.sub(r"[^A-Za-z0-9]+", "-", label)[:40].strip("-")
     path = workspace.writable_folder(FOLDER) / f"{now:%Y%m%d-%H%M%S}-{kind}-{slug}-{token_hex(2)}"
-    header = {
-        "format": FORMAT,
-        "kind": kind,
-        "label": label,
-        "created": now.isoformat(),
-        "settings": settings,
-    }
+    header = _header(kind, label, settings)
     scratch = workspace.scratch_name(path)
     try:
         with workspace.writing(path):

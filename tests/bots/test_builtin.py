@@ -3,21 +3,22 @@ import pytest
 import talib
 
 from tests.generated import random_bars
-from tradebandit.bots import BOTS, DEFAULT_BOTS, advise, choose_bots
-from tradebandit.bots.lookahead import refuse_look_ahead
+from tests.trading import answer_of, setup_of
+from tradebandit.bots import BOTS, DEFAULT_BOTS, choose_bots
 from tradebandit.errors import TradebanditError
+from tradebandit.ledger.targets import BUY, SELL
 
 BARS = random_bars(600)
 
 
 def conditions(name, bars=BARS):
-    when_out, when_long = choose_bots([name])[0].positions(bars)[0]
-    return when_out == 1, when_long == 0
+    flags = answer_of(name, bars).signals[:, 0]
+    return flags & BUY > 0, flags & SELL > 0
 
 
 def test_there_are_eleven_bots_and_the_default_seven_are_ready_at_bar_33():
     assert (len(BOTS), len(DEFAULT_BOTS)) == (11, 7)
-    assert advise(choose_bots(DEFAULT_BOTS), BARS).warmup == 33
+    assert setup_of(BARS).first == 33
 
 
 def test_the_extra_bots_against_ta_lib():
@@ -39,10 +40,8 @@ def test_the_extra_bots_against_ta_lib():
 
 @pytest.mark.parametrize("name", BOTS)
 def test_no_built_in_bot_looks_ahead_or_minds_the_unit(name):
-    bot = choose_bots([name])[0]
-    advice, _ = bot.positions(BARS)
-    refuse_look_ahead(bot, BARS, advice, 0)
-    assert np.array_equal(bot.positions(BARS * 0.0137)[0], advice)
+    checked = answer_of(lambda bars: BOTS[name](bars), BARS).signals  # as a user's, on a DataFrame
+    assert np.array_equal(answer_of(name, BARS * 0.0137).signals, checked)
 
 
 @pytest.mark.parametrize("name", ["ma-cross", "rsi", "macd-bb", "ichimoku", "fibonacci", "rsi-donchian"])
@@ -55,7 +54,7 @@ def test_rounding_noise_on_flat_prices_is_no_signal(name):
 def test_parameters_make_many_experts():
     bots = choose_bots(["ma-cross:5/10/15/20:slow=50/100/150/200/250", "RSI:low=25"])
     assert (len(bots), bots[0].name, bots[-1].name) == (21, "ma-cross:5:slow=50", "rsi:low=25")
-    assert advise(bots, BARS).warmup == 249
+    assert setup_of(BARS, bots=bots).first == 249
 
 
 @pytest.mark.parametrize(
@@ -65,6 +64,7 @@ def test_parameters_make_many_experts():
         (["ma-cross:fats=3"], "Did you mean 'fast'"),
         (["ma-cross:x"], "not a number"),
         (["ma-cross:0"], "whole number"),
+        (["rsi:99999999999999999999"], "not a number below"),
         (["long:3"], "parameters: none"),
         (["rsi", "rsi"], "Two bots"),
         ([], "at least one"),
@@ -73,4 +73,4 @@ def test_parameters_make_many_experts():
 )
 def test_bad_choices_name_their_cause(choices, cause):
     with pytest.raises(TradebanditError, match=cause):
-        advise(choose_bots(choices), BARS)
+        setup_of(BARS, bots=choose_bots(choices))

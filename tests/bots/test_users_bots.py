@@ -2,9 +2,10 @@ import pandas as pd
 import pytest
 
 from tests.generated import random_bars
+from tests.trading import answer_of, setup_of
 from tradebandit import backtest, presets
 from tradebandit import indicators as ind
-from tradebandit.bots import advise, bot, choose_bots
+from tradebandit.bots import bot, choose_bots
 from tradebandit.errors import TradebanditError
 
 BARS = random_bars(1500)
@@ -43,19 +44,19 @@ HONEST = {
 @pytest.mark.parametrize("name", PEEKING)
 def test_a_peeking_bot_is_refused_with_its_name_and_a_date(name):
     with pytest.raises(TradebanditError, match=rf"{name} looks ahead: its advice for 200\d-\d\d-\d\d"):
-        advise([bot(PEEKING[name], name=name)], BARS)
+        answer_of(bot(PEEKING[name], name=name), BARS)
 
 
 def test_the_date_named_is_the_first_whose_advice_changes():
     late = bot(lambda b: (b.close.shift(-1) > b.close) & (b.index >= "2003"))
-    first = BARS.index[late.positions(BARS)[0][0].argmax()]
+    first = BARS.index[late(BARS).argmax()]
     with pytest.raises(TradebanditError, match=f"advice for {first:%Y-%m-%d} "):
-        advise([late], BARS)
+        answer_of(late, BARS)
 
 
 def test_a_bot_that_needs_the_last_bar_is_refused():
     with pytest.raises(TradebanditError, match="fails without the last bar"):
-        advise([bot(lambda b: b.close < b.close.loc[BARS.index[-1]])], BARS)
+        answer_of(bot(lambda b: b.close < b.close.loc[BARS.index[-1]]), BARS)
 
 
 def test_advice_that_is_never_followed_may_look_ahead():
@@ -78,21 +79,21 @@ def test_advice_that_is_never_followed_may_look_ahead():
 def test_the_usual_ways_to_write_a_bot(tmp_path, code, parameters):
     (tmp_path / "neighbour_of_mine.py").write_text("def rising(bars):\n    return bars.close.diff() > 0\n")
     (tmp_path / "mine.py").write_text(code)
-    advice = advise(choose_bots([f"{tmp_path / 'mine.py'}{parameters}"]), BARS)
-    assert ((BARS.close.diff() > 0).to_numpy() == advice.positions[:, :, 0].T).all()
+    track = setup_of(BARS, bots=f"{tmp_path / 'mine.py'}{parameters}").tracks(learner=False)[0]
+    assert track.positions[0].tolist() == (BARS.close.diff() > 0)[track.first :].tolist()
 
 
 @pytest.mark.parametrize("name", HONEST)
 def test_an_honest_bot_passes(name):
-    assert advise([bot(HONEST[name])], BARS).positions.any()
+    assert answer_of(bot(HONEST[name]), BARS).weights.any()
 
 
 @pytest.mark.parametrize(
     ("name", "warmup"), [("breakout", 55), ("steady_risk", 60), ("weekly_momentum", 140)]
 )
 def test_the_worked_examples_pass_and_know_their_warm_up(name, warmup):
-    advice = advise(choose_bots([presets.FOLDER / f"{name}.py"]), BARS)
-    assert advice.warmup == warmup and advice.positions.std() > 0
+    advice = answer_of(presets.FOLDER / f"{name}.py", BARS)
+    assert advice.warmup == warmup and advice.table().std() > 0
 
 
 def test_a_bot_in_a_file_equals_the_built_in_one(cli, tmp_path):
@@ -106,10 +107,10 @@ def test_a_bot_in_a_file_equals_the_built_in_one(cli, tmp_path):
         "    return bars.gap > 0, bars.gap < 0\n"
     )
     bots = f"ma-cross,{tmp_path / 'mine.py'}"
-    found = cli("backtest", "sample:nasdaq", "--bots", bots, "--seeds", 2, "--json", "--no-report").json[
+    found = cli("backtest", "sample:nasdaq", "--bots", bots, "--spacing", 1, "--json", "--no-report").json[
         "bots"
     ]
-    assert found["mine"] == found["ma-cross"]
+    assert found["mine"] == found["ma-cross"] | {"mean_reward": None}
 
 
 @pytest.mark.parametrize(
@@ -119,7 +120,6 @@ def test_a_bot_in_a_file_equals_the_built_in_one(cli, tmp_path):
         ("\ndef mine(bars)\n    pass\n", "mine.py, line 2: SyntaxError"),
         ("import no_such_module\n", "mine.py, line 1: ModuleNotFoundError"),
         ("def mine(bars):\n    bars.close > 1\n", "must return"),
-        ("def mine(bars):\n    return bars.close\n", "keep it from -1 to 1"),
         ("def mine(bars):\n    return bars.close, bars.open\n", "true or false"),
         ("def mine(bars):\n    return bars.close.reset_index(drop=True) > 1\n", "other dates"),
         ("x = 1\n", "no function"),
@@ -140,7 +140,7 @@ def test_a_fractional_target_is_held_as_such_and_shorts_need_the_flag():
 
     flags = {"bots": [half_short], "agent": "adahedge", "report": False}
     assert backtest(BARS[:200], **flags)["bots"]["half_short"]["exposure"] == 0
-    assert backtest(BARS[:200], short=True, **flags).rounds.position.eq(-0.5).all()
+    assert backtest(BARS[:200], short=True, **flags).rounds.target.eq(-0.5).all()
 
 
 def test_each_file_gets_its_own_neighbours(tmp_path):
@@ -149,4 +149,4 @@ def test_each_file_gets_its_own_neighbours(tmp_path):
         (folder / "sizing.py").write_text(f"SIZE = {position}\n")
         (folder / f"{name}.py").write_text(f"from sizing import SIZE\ndef {name}(bars):\n    return SIZE\n")
     bots = choose_bots([tmp_path / "one/one.py", tmp_path / "two/two.py"])
-    assert advise(bots, BARS).positions[-1, 0].tolist() == [0.25, 0.75]
+    assert [answer_of(one, BARS).weights[-1, 0] for one in bots] == [0.25, 0.75]

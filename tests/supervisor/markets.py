@@ -3,12 +3,9 @@
 import numpy as np
 
 from tests.generated import bars_from_returns
-from tradebandit import data
-from tradebandit.bots import choose_bots
-from tradebandit.jobs.supervise.masking import supervise_tracks
-from tradebandit.jobs.supervise.tables import trades_table
-from tradebandit.jobs.trading.symbols import prepare
-from tradebandit.trading.settings import Settings
+from tests.trading import setup_of
+from tradebandit.supervisor.tables import trades_table
+from tradebandit.trading.supervising import supervise_tracks
 
 CALM, WILD, SPELL = 0.006, 0.02, 250
 FIRST_DAY = "1960-01-04"
@@ -37,15 +34,12 @@ def noise(count, seed):
     return bars_from_returns(np.random.default_rng([seed, 3]).normal(0, 0.012, count), seed, start=FIRST_DAY)
 
 
-def symbol_of(bars, **flags):
-    settings = Settings.of(flags)
-    return prepare(data.load(bars), choose_bots(settings.bots), settings)
-
-
 def judged_trades(bars, bot="ma-cross", spacing=1, **flags):
     """The table of a bot's trades under --supervisor."""
-    symbol = symbol_of(bars, bots=bot, spacing=spacing, **flags)
-    return trades_table(*supervise_tracks(symbol, [symbol.track()]).judged[bot], symbol.prices.bars.index)
+    setup = setup_of(bars, bots=bot, spacing=spacing, **flags)
+    return trades_table(
+        *supervise_tracks(setup, setup.tracks(learner=True)).judged[bot], setup.universe.index
+    )
 
 
 def random_vetoes_beaten(trades, draws=2000):

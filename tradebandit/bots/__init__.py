@@ -1,8 +1,9 @@
-"""Bots: pandas functions from bars to buy and sell conditions, or to a target position."""
+"""Bots: functions from prices to buy and sell conditions, a target position, or a portfolio's weights."""
 
-from tradebandit.bots.advice import Advice, advise
+from tradebandit.bots.answers import Answer
 from tradebandit.bots.builtin import BOTS, DEFAULT_BOTS
 from tradebandit.bots.choosing import choose_bots
-from tradebandit.bots.protocol import Bot, bot
+from tradebandit.bots.protocol import Bot, bot, portfolio
+from tradebandit.bots.views import View
 
-__all__ = ["BOTS", "DEFAULT_BOTS", "Advice", "Bot", "advise", "bot", "choose_bots"]
+__all__ = ["BOTS", "DEFAULT_BOTS", "Answer", "Bot", "View", "bot", "choose_bots", "portfolio"]

@@ -1,44 +1,49 @@
-"""The eleven built-in bots. A bot keeps the position held unless its condition is met."""
+"""The thesis's eleven bots. A bot keeps the position held unless its condition is met.
+
+They are shown plain arrays, which is quicker, and work on a DataFrame too.
+"""
 
 from collections.abc import Callable
+from typing import Any
 
-import pandas as pd
+import numpy as np
 
 from tradebandit import indicators as ind
+from tradebandit.bots.views import View
 from tradebandit.indicators import above
 
-Conditions = tuple[pd.Series | bool, pd.Series | bool]
+Conditions = tuple[Any, Any]
 
 
-def short(bars: pd.DataFrame) -> Conditions:
+def short(bars: View) -> Conditions:
     """Always out: in cash, or short with --short."""
     return False, True
 
 
-def long(bars: pd.DataFrame) -> Conditions:
+def long(bars: View) -> Conditions:
     """Always long."""
     return True, False
 
 
-def switching(bars: pd.DataFrame) -> Conditions:
+def switching(bars: View) -> Conditions:
     """Changes side at every decision."""
     return True, True
 
 
-def ma_cross(bars: pd.DataFrame, fast: int = 5, slow: int = 20) -> Conditions:
+def ma_cross(bars: View, fast: int = 5, slow: int = 20) -> Conditions:
     """Long while the fast moving average is above the slow one."""
-    quick, steady = ind.sma(bars["close"], fast), ind.sma(bars["close"], slow)
+    quick, steady = ind.sma(bars.close, fast), ind.sma(bars.close, slow)
     return above(quick, steady), above(steady, quick)
 
 
-def rsi(bars: pd.DataFrame, window: int = 14, low: float = 30, high: float = 70) -> Conditions:
+def rsi(bars: View, window: int = 14, low: float = 30, high: float = 70) -> Conditions:
     """Buys when RSI is low, and sells when it is high."""
-    strength = ind.rsi(bars["close"], window)
+    strength = ind.rsi(bars.close, window)
     return strength <= low, strength >= high
 
 
 def macd_bb(
-    bars: pd.DataFrame,
+    bars: View,
     fast: int = 12,
     slow: int = 26,
     signal: int = 9,
@@ -46,7 +51,7 @@ def macd_bb(
     deviations: float = 2,
 ) -> Conditions:
     """Follows MACD, and also fades a close outside the Bollinger bands."""
-    close = bars["close"]
+    close = bars.close
     line, trigger = ind.macd(close, fast, slow, signal)
     lower, upper = ind.bollinger(close, window, deviations)
     return above(line, trigger, close) | above(lower, close), above(trigger, line, close) | above(
@@ -54,9 +59,9 @@ def macd_bb(
     )
 
 
-def everything(bars: pd.DataFrame, votes: int = 6) -> Conditions:
+def everything(bars: View, votes: int = 6) -> Conditions:
     """Long while at least six of twelve conditions hold."""
-    close, volume = bars["close"], bars["volume"]
+    close, volume = bars.close, bars.volume
     bands, channel = ind.bollinger(close), ind.donchian(bars)
     conditions = [
         above(close, bands.upper),
@@ -72,13 +77,13 @@ def everything(bars: pd.DataFrame, votes: int = 6) -> Conditions:
         above(volume, ind.sma(volume, 14)),
         above(close, ind.fibonacci(bars, 0.618)),
     ]
-    held = pd.Series(sum(condition.to_numpy("int8") for condition in conditions), bars.index)
+    held = np.sum(conditions, axis=0, dtype=np.int8)
     return held >= votes, held < votes
 
 
-def ichimoku(bars: pd.DataFrame, fast: int = 9, medium: int = 26, slow: int = 52) -> Conditions:
+def ichimoku(bars: View, fast: int = 9, medium: int = 26, slow: int = 52) -> Conditions:
     """Buys above Kijun and both spans, and sells below all three."""
-    close = bars["close"]
+    close = bars.close
     _, kijun, span_a, span_b = ind.ichimoku(bars, fast, medium, slow)
     return (
         above(close, kijun) & above(close, span_a) & above(close, span_b),
@@ -86,24 +91,24 @@ def ichimoku(bars: pd.DataFrame, fast: int = 9, medium: int = 26, slow: int = 52
     )
 
 
-def fibonacci(bars: pd.DataFrame, window: int = 20, low: float = 0.382, high: float = 0.618) -> Conditions:
+def fibonacci(bars: View, window: int = 20, low: float = 0.382, high: float = 0.618) -> Conditions:
     """Buys in the top of the recent range, and sells in its bottom."""
-    close = bars["close"]
+    close = bars.close
     return above(close, ind.fibonacci(bars, high, window)), above(ind.fibonacci(bars, low, window), close)
 
 
 def rsi_donchian(
-    bars: pd.DataFrame, window: int = 14, low: float = 30, high: float = 70, channel: int = 20
+    bars: View, window: int = 14, low: float = 30, high: float = 70, channel: int = 20
 ) -> Conditions:
     """The rsi bot, which also follows a break out of the Donchian channel."""
-    close = bars["close"]
+    close = bars.close
     oversold, overbought = rsi(bars, window, low, high)
     lower, upper = ind.donchian(bars, channel)
     return oversold | above(close, upper), overbought | above(lower, close)
 
 
 def macd_rsi(
-    bars: pd.DataFrame,
+    bars: View,
     fast: int = 12,
     slow: int = 26,
     signal: int = 9,
@@ -112,10 +117,10 @@ def macd_rsi(
     high: float = 70,
 ) -> Conditions:
     """Follows MACD, unless RSI is already at that extreme."""
-    close = bars["close"]
+    close = bars.close
     strength = ind.rsi(close, window)
     line, trigger = ind.macd(close, fast, slow, signal)
-    defined = trigger.notna()
+    defined = ~np.isnan(trigger)
     return (
         (strength <= high) & defined & ~above(trigger, line, close),
         (strength >= low) & defined & ~above(line, trigger, close),

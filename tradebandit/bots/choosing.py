@@ -9,26 +9,36 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from tradebandit.bots.builtin import BOTS, DEFAULT_BOTS
-from tradebandit.bots.protocol import Bot, bot
+from tradebandit.bots.portfolios import PORTFOLIOS, VARIED
+from tradebandit.bots.protocol import Bot, bot, ready_made
 from tradebandit.errors import TradebanditError, shown, unknown
 from tradebandit.presets import find_preset
 from tradebandit.usercode import MODULE_NAME, load_file
 
 MOST_BOTS = 5000
-GROUPS = {"default": DEFAULT_BOTS, "all": tuple(BOTS)}
+GROUPS = {"default": DEFAULT_BOTS, "all": tuple(BOTS), "portfolios": VARIED}
+BUILT_IN = {name: Bot(function, name) for name, function in BOTS.items()} | PORTFOLIOS
+COLON = re.compile(r"(?<!\bsample):")
+"""Between parameters. A sample's name has one of its own."""
 
 
 def choose_bots(choices: Iterable[Any]) -> list[Bot]:
-    """Each choice is a name or a file, with any parameters after colons, or a function, or a `Bot`."""
+    """Each choice is a name or a file, with any parameters after colons, a function, a `Bot`, or a table."""
     bots: list[Bot] = []
     for choice in choices:
         if isinstance(choice, str | Path):
             bots += _from_text(str(choice))
+        elif isinstance(choice, pd.Series | pd.DataFrame):
+            bots.append(ready_made(choice))
         elif callable(choice):
             bots.append(choice if isinstance(choice, Bot) else bot(choice))
         else:
-            raise TradebanditError(f"A bot is a name, a .py file or a function, not {shown(choice)}.")
+            raise TradebanditError(
+                f"A bot is a name, a .py file, a function or a Series, not {shown(choice)}."
+            )
         _check_count(len(bots))
     if not bots:
         raise TradebanditError("Choose at least one bot.")
@@ -50,19 +60,23 @@ def _from_text(text: str) -> list[Bot]:
     else:
         name, _, parameters = text.partition(":")
         name = name.lower().replace("_", "-")
-        if name not in BOTS | GROUPS:
+        if name not in BUILT_IN | GROUPS:
             if Path(typed := f"{text.partition(':')[0]}.py").is_file():
                 raise TradebanditError(f"There is no built-in bot {name}. For your file, write {typed}.")
-            raise unknown("bot", name, BOTS)
-        found = [Bot(BOTS[one], one) for one in GROUPS.get(name, [name])]
+            raise unknown("bot", name, BUILT_IN)
+        found = (
+            [one for each in GROUPS[name] for one in _from_text(each)] if name in GROUPS else [BUILT_IN[name]]
+        )
     if not parameters:
         return found
     keys, options = [], []
-    for parameter in parameters.split(":"):
+    for parameter in COLON.split(parameters):
         key, _, values = parameter.rpartition("=")
-        keys.append(key)
-        options.append([_value(value, text, words=bool(file)) for value in values.split("/")])
-    _check_count(math.prod(map(len, options)))
+        if key.strip() and key.strip() in keys:
+            raise TradebanditError(f"In the bot {text}, {key} is given twice.")
+        keys.append(key.strip())
+        options.append([parameter_value(value, text) for value in values.split("/")])
+    _check_count(len(found) * math.prod(map(len, options)))
     return [
         one.using(
             *(value for key, value in zip(keys, values, strict=True) if not key),
@@ -98,16 +112,17 @@ def _from_file(path: Path) -> list[Bot]:
     return [bot(defined[plain[0]], name=path.stem)]
 
 
-def _value(value: str, text: str, words: bool) -> float | str:
-    """A parameter. Only users' bots take `words`."""
+def parameter_value(typed: str, bot: str) -> float | str:
+    """A number, a switch or a word."""
+    typed = typed.strip()
     try:
-        number = int(value) if value.strip().lstrip("-").isdigit() else float(value)
+        number = int(typed) if re.fullmatch(r"-?\d{1,15}", typed) else float(typed)
     except ValueError:
-        if words and value.isidentifier():
-            return {"true": True, "false": False}.get(value.lower(), value)
+        if typed:
+            return {"true": True, "false": False}.get(typed.lower(), typed)
         number = math.nan
-    if not math.isfinite(number):
-        raise TradebanditError(f"In the bot {text}, {value!r} is not a number.")
+    if not abs(number) < 1e15:
+        raise TradebanditError(f"In the bot {bot}, {typed!r} is not a number below 1e15.")
     return number
 
 

@@ -4,10 +4,12 @@ import warnings
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from tradebandit.bots.answers import Answer, answer
 from tradebandit.bots.protocol import Bot
+from tradebandit.bots.views import View
+from tradebandit.engine import Floats
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
 
@@ -17,35 +19,44 @@ INVENTED_BARS = 60
 HORIZONS = (1, 5, 20)
 
 
-def refuse_look_ahead(bot: Bot, bars: pd.DataFrame, advice: NDArray[Any], out: int, since: int = 0) -> None:
-    """`advice` is what the bot said on all of `bars`. Only that from bar `since` on is ever followed."""
+def checked_answer(bot: Bot, view: View, short: bool, check: bool, since: int = 0) -> Answer:
+    """The bot's answer. The `check` covers what it says from bar `since` on, since only that is followed."""
+    said = answer(bot, view, short)
+    has_own_code = bot.file is not None or any(one and one.function for one in bot.options.distances)
+    if check and has_own_code and not bot.ready_made and not said.on_demand:
+        _refuse_look_ahead(bot, view, said.table(), short, max(since, bot.warmup))
+    return said
 
-    def holds(other: pd.DataFrame, length: int, how: str) -> bool:
+
+def _refuse_look_ahead(bot: Bot, view: View, said: Floats, short: bool, since: int) -> None:
+    def holds(other: View, length: int, how: str) -> bool:
         """Whether the bot runs on `other`, of which the first `length` bars are the real ones."""
         try:
             with warnings.catch_warnings(action="ignore"):  # the first run has shown them
-                again, _ = bot.positions(other, out)
+                again = answer(bot, other, short).table()
         except TradebanditError:
             return False
-        changed = (np.abs(again[:, since:length] - advice[:, since:length]) > 1e-9).any(axis=0)
+        changed = ~np.isclose(again[since:length], said[since:length], 1e-9, 1e-9, equal_nan=True).all(axis=1)
         if changed.any():
             raise _refusal(
                 bot,
-                f"its advice for {stamp(bars.index[since + changed.argmax()])} changes when the bars after "
-                f"{stamp(bars.index[length - 1])} are {how}",
+                f"its advice for {stamp(view.index[since + changed.argmax()])} changes when the bars after "
+                f"{stamp(view.index[length - 1])} are {how}",
             )
         return True
 
-    lengths = [since + length for length in _cuts(advice[:, since:], bars["close"].to_numpy()[since:])]
-    failed = [length for length in lengths if not holds(bars.iloc[:length], length, "removed")]
-    if len(bars) - 1 in failed and len(bars) - since > INVENTED_BARS:
-        raise _refusal(bot, f"it fails without the last bar, {stamp(bars.index[-1])}")
+    close = np.nan_to_num(view.close.reshape(len(view), -1)[since:, 0], nan=1.0)
+    advice = np.nan_to_num(said[since:, :1].T)
+    lengths = [since + length for length in _cuts(advice, close)]
+    failed = [length for length in lengths if not holds(view.changed(length), length, "removed")]
+    if len(view) - 1 in failed and len(view) - since > INVENTED_BARS:
+        raise _refusal(bot, f"it fails without the last bar, {stamp(view.index[-1])}")
     # A bot that dodges only rare events gives itself away on few real days, but on any day before a crash.
     # One that failed above may be honest and need a long history, so it gets every date.
     trials = [(length, length + INVENTED_BARS) for length in lengths[::4] if length < since + CHEAP_BARS]
-    for length, end in [*trials, *((length, len(bars)) for length in failed[-2:])]:
+    for length, end in [*trials, *((length, len(view)) for length in failed[-2:])]:
         for direction, how in ((-1, "made to crash"), (1, "made to soar")):
-            holds(_with_other_future(bars.iloc[:end], length, direction), length, how)
+            holds(_with_other_future(view, end, length, direction), length, how)
 
 
 def _refusal(bot: Bot, evidence: str) -> TradebanditError:
@@ -56,12 +67,15 @@ def _refusal(bot: Bot, evidence: str) -> TradebanditError:
     )
 
 
-def _with_other_future(bars: pd.DataFrame, length: int, direction: int) -> pd.DataFrame:
+def _with_other_future(view: View, end: int, length: int, direction: int) -> View:
     """From bar `length` on, prices jump by a third and keep going, and the volume moves with them."""
-    ahead = np.arange(len(bars)) - length
-    drift = np.where(ahead < 0, 0.0, 0.3 + 0.05 * ahead.clip(max=INVENTED_BARS))
-    other = bars.mul(np.exp(direction * drift), axis=0)
-    return other.assign(volume=bars["volume"] * np.exp(8 * direction * drift.clip(max=0.3)))
+
+    def moved(name: str, values: Floats) -> Floats:
+        ahead = np.arange(len(values)) - length
+        drift = np.where(ahead < 0, 0.0, 0.3 + 0.05 * ahead.clip(max=INVENTED_BARS))
+        return (values.T * np.exp(direction * (8 * drift.clip(max=0.3) if name == "volume" else drift))).T
+
+    return view.changed(end, moved)
 
 
 def _cuts(advice: NDArray[Any], close: NDArray[np.float64]) -> list[int]:

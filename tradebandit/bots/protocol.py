@@ -1,136 +1,208 @@
-"""What a bot is, and how its answer becomes positions."""
+"""What a bot is, and the decorators that make one."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from inspect import isfunction, signature, unwrap
+from functools import lru_cache
+from inspect import Parameter, signature, unwrap
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from tradebandit.bots.options import NO_OPTIONS, OPTIONS, Options
 from tradebandit.errors import TradebanditError, shown, unknown
-from tradebandit.indicators import noting_warmups
-from tradebandit.usercode import blame
+
+BUILT_IN_MODULES = ("tradebandit.bots.builtin", "tradebandit.bots.portfolios")
+REQUIRED = Parameter.empty
 
 
 @dataclass(frozen=True)
 class Bot:
-    """A function of the bars that returns `buy, sell` conditions, or one target position from −1 to 1."""
+    """A function of the bars that gives conditions or a target; or a portfolio's, which gives weights."""
 
     function: Callable[..., Any]
     name: str
     warmup: int = 0
     """Bars that it needs, if that is more than the indicators it asks for need."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    options: Options = NO_OPTIONS
+    is_portfolio: bool = False
+    typed: frozenset[str] = frozenset()
+    """The parameters and options that its name shows."""
 
-    def __call__(self, bars: pd.DataFrame, **parameters: Any) -> Any:
+    def __call__(self, bars: Any, **parameters: Any) -> Any:
         return self.function(bars, **{**self.parameters, **parameters})
 
     @property
+    def built_in(self) -> bool:
+        return getattr(self.function, "__module__", None) in BUILT_IN_MODULES
+
+    @property
+    def ready_made(self) -> bool:
+        """Whether it is a finished table, in which no check can find a look ahead."""
+        return isinstance(self.function, ReadyMade)
+
+    @property
+    def polled(self) -> bool:
+        """Whether an agent asks it just at its decisions, as the thesis does."""
+        return self.built_in and not self.is_portfolio and self.options == NO_OPTIONS
+
+    @property
     def file(self) -> Path | None:
-        """The user's file that defines it; None for a built-in bot."""
-        function = unwrap(getattr(self.function, "func", self.function))
-        if getattr(function, "__module__", None) == "tradebandit.bots.builtin":
+        """The user's file that defines it; None for a built-in or a ready-made bot."""
+        if self.built_in or self.ready_made:
             return None
+        function = unwrap(getattr(self.function, "func", self.function))
         code = getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
         return Path(code.co_filename if code else "compiled code")
 
-    def using(self, *values: Any, **named: Any) -> "Bot":
-        """The same bot with other parameters, and named after them."""
-        known = list(signature(self.function).parameters)[1:]
-        if len(values) > len(known) or (named and not known):
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """Its function's own parameters, each with its default or `REQUIRED`."""
+        return self._signature[0]
+
+    @property
+    def _signature(self) -> tuple[dict[str, Any], bool]:
+        try:
+            return _parameters(self.function)
+        except TypeError:  # an object that cannot be hashed
+            return _parameters.__wrapped__(self.function)
+
+    def using(self, /, *values: Any, **named: Any) -> "Bot":
+        """The same bot with other parameters or options, and named after them.
+
+        A function's own parameter comes before an option of the same name.
+        """
+        known, takes_any = self._signature
+        if len(values) > len(known):
             raise TradebanditError(
                 f"The bot {self.name} takes these parameters: {', '.join(known) or 'none'}."
             )
-        for key in named.keys() - known:
-            raise unknown(f"{self.name} parameter", key, known)
-        name = ":".join([self.name, *map(str, values), *(f"{key}={value}" for key, value in named.items())])
-        parameters = {**self.parameters, **dict(zip(known, values, strict=False)), **named}
-        return replace(self, name=name, parameters=parameters)
+        given = dict(zip(known, values, strict=False))
+        name = ":".join(
+            [self.name, *map(str, values), *(f"{key}={_spelt(one)}" for key, one in named.items())]
+        )
+        if twice := (given.keys() & named.keys()) | (self.typed & {*given, *named}):
+            raise TradebanditError(f"In the bot {name}, {min(twice)} is given twice.")
+        options = {key: value for key, value in named.items() if key in OPTIONS and key not in known}
+        given |= {key: value for key, value in named.items() if key not in options}
+        for key, value in given.items():
+            if key not in known and not takes_any:
+                raise unknown(f"{self.name} parameter", key, [*known, *OPTIONS])
+            a_number = type(known.get(key)) in (int, float) or (self.built_in and key != "safe")
+            if isinstance(value, str) and a_number:
+                raise TradebanditError(f"In the bot {name}, {value!r} is not a number.")
+        return replace(
+            self,
+            name=name,
+            parameters={**self.parameters, **given},
+            options=self.options.changed(name, options) if options else self.options,
+            typed=self.typed | {*given, *options},
+        )
 
-    def positions(self, bars: pd.DataFrame, out: int = 0) -> tuple[NDArray[Any], int]:
-        """Its advice, shaped (2, bars), to an account that is out and to one that is long; and its warm-up.
-
-        `out` is the position that selling leads to: 0, or −1 where shorting is allowed.
-        """
-        file = self.file
-        if file and (missing := self._missing_parameters()):
-            raise self._refusal(f"it needs a value for {missing[0]}, as in FILE.py:{missing[0]}=20")
-        with blame(*([file] if file else [])), noting_warmups() as warmups:
-            answer = self(bars.copy() if file else bars)
-        if isinstance(answer, list) and answer and np.ndim(answer[0]):
-            answer = tuple(answer)
-        if isinstance(answer, tuple) and len(answer) == 2:
-            buy, sell = (self._condition(side, bars) for side in answer)
-            long, away = np.int8(1), np.int8(out)
-            advice = np.stack([np.where(buy, long, away), np.where(sell, away, long)])
-        else:
-            advice = np.stack([np.maximum(self._target(answer, bars), out)] * 2)
-        return advice, max([self.warmup, *warmups])
-
-    def _missing_parameters(self) -> list[str]:
-        others = list(signature(self.function).parameters.values())[1:] if isfunction(self.function) else []
-        needed = (p.name for p in others if p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD)
-        return [name for name in needed if name not in self.parameters]
-
-    def _condition(self, answer: Any, bars: pd.DataFrame) -> NDArray[np.bool_]:
-        values = self._per_bar(answer, bars)
-        if ((values != 0) & (values != 1) & ~np.isnan(values)).any():
-            raise self._refusal("its buy and sell conditions must be true or false")
-        return values == 1
-
-    def _target(self, answer: Any, bars: pd.DataFrame) -> NDArray[np.float64]:
-        values = pd.Series(self._per_bar(answer, bars)).ffill().fillna(0.0).to_numpy()
-        if (beyond := np.abs(values) > 1 + 1e-12).any():
-            first = beyond.argmax()
-            raise self._refusal(
-                f"its position on {bars.index[first]:%Y-%m-%d} is {values[first]:g}; keep it from -1 to 1"
-            )
-        return values.clip(-1, 1)
-
-    def _per_bar(self, answer: Any, bars: pd.DataFrame) -> NDArray[np.float64]:
-        if isinstance(answer, pd.DataFrame) and answer.shape[1] == 1:
-            answer = answer.iloc[:, 0]
-        if isinstance(answer, pd.Series) and not answer.index.equals(bars.index):
-            if not (answer.index.is_unique and answer.index.isin(bars.index).all()):
-                raise self._refusal("its answer has other dates than the bars; use .reindex(bars.index)")
-            answer = answer.reindex(bars.index)
-        try:
-            if answer is None:
-                raise TypeError
-            if isinstance(answer, pd.Series):
-                answer = answer.to_numpy(np.float64, na_value=np.nan)
-            return np.broadcast_to(np.asarray(answer, np.float64), len(bars))
-        except (TypeError, ValueError):
-            raise self._refusal(
-                f"it must return `buy, sell` or one position, with a value a bar, not {shown(answer)}"
-            ) from None
-
-    def _refusal(self, reason: str) -> TradebanditError:
-        return TradebanditError(f"The bot {self.name} ({self.file}) cannot be used: {reason}.")
+    def refusal(self, reason: str) -> TradebanditError:
+        where = f" ({self.file})" if self.file else ""
+        return TradebanditError(f"The bot {self.name}{where} cannot be used: {reason}.", "bots")
 
 
-def bot(function: Callable[..., Any] | None = None, *, warmup: int = 0, name: str | None = None) -> Any:
-    """Mark a function as a bot, as `@bot` or `@bot(warmup=50)`.
+@dataclass(frozen=True, eq=False)
+class ReadyMade:
+    """Positions or weights that were worked out elsewhere."""
 
-    >>> @bot(warmup=1)
+    table: pd.Series | pd.DataFrame
+
+    def __call__(self, bars: Any) -> pd.Series | pd.DataFrame:
+        return self.table
+
+
+@lru_cache(maxsize=256)
+def _parameters(function: Callable[..., Any]) -> tuple[dict[str, Any], bool]:
+    """Those after the bars, and whether it takes any keyword."""
+    try:
+        others = list(signature(function).parameters.values())[1:]
+    except ValueError:  # compiled code may have no signature
+        others = []
+    named = {one.name: one.default for one in others if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)}
+    return named, any(one.kind is one.VAR_KEYWORD for one in others)
+
+
+def _spelt(value: Any) -> str:
+    return getattr(value, "__name__", type(value).__name__).strip("<>") if callable(value) else str(value)
+
+
+def bot(
+    function: Callable[..., Any] | pd.Series | None = None,
+    *,
+    warmup: int = 0,
+    name: str | None = None,
+    every: int | str | None = None,
+    drift: float | None = None,
+    stop: float | str | Callable[..., Any] | None = None,
+    trail: float | str | Callable[..., Any] | None = None,
+    take: float | str | Callable[..., Any] | None = None,
+    max_bars: int | None = None,
+    size: float | str | None = None,
+    risk: float | str | None = None,
+) -> Any:
+    """Mark a function of one symbol's bars as a bot, as `@bot` or with options.
+
+    >>> @bot(stop="2atr", risk=0.01)
     ... def rising(bars):
     ...     return bars.close.diff() > 0, bars.close.diff() < 0
-    >>> rising.positions(pd.DataFrame({"close": [1, 2, 2, 1]}))[0].tolist()
-    [[0, 1, 0, 0], [1, 1, 1, 0]]
+    >>> rising.using(take="10%").name
+    'rising:take=10%'
     """
+    options = {"every": every, "drift": drift, "stop": stop, "trail": trail, "take": take}
+    return _marked(
+        function, False, warmup, name, options | {"max_bars": max_bars, "size": size, "risk": risk}
+    )
+
+
+def portfolio(
+    function: Callable[..., Any] | pd.DataFrame | None = None,
+    *,
+    warmup: int = 0,
+    name: str | None = None,
+    **options: Any,
+) -> Any:
+    """Mark a function of all the symbols' prices as a portfolio. The options are those of `bot`.
+
+    >>> @portfolio(every="month-end")
+    ... def sixty_forty(prices):
+    ...     return {"SPY": 0.6, "AGG": 0.4}
+    """
+    return _marked(function, True, warmup, name, options)
+
+
+def ready_made(table: pd.Series | pd.DataFrame) -> Bot:
+    return _marked(table, isinstance(table, pd.DataFrame), 0, None, {})
+
+
+def _marked(function: Any, is_portfolio: bool, warmup: int, name: str | None, options: dict[str, Any]) -> Any:
     if function is None:
-        return lambda function: bot(function, warmup=warmup, name=name)
+        return lambda function: _marked(function, is_portfolio, warmup, name, options)
+    if isinstance(function, pd.Series | pd.DataFrame):
+        is_portfolio, label = (
+            isinstance(function, pd.DataFrame),
+            function.name if function.ndim == 1 else None,
+        )
+        fitting = isinstance(label, str) and label.lower() not in ("", "open", "high", "low", "close")
+        name, function = (
+            name or (label if fitting else "weights" if is_portfolio else "positions"),
+            ReadyMade(function),
+        )
     if not callable(function):
         raise TradebanditError(f"@bot takes only keywords, as in @bot(warmup=200), not {shown(function)}.")
     if not isinstance(warmup, int) or warmup < 0:
         raise TradebanditError(f"A bot's warm-up is a count of bars, not {warmup!r}.")
-    own_name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
+    options = {key: value for key, value in options.items() if value is not None}
+    if isinstance(function, Bot):
+        name, changed = name or function.name, function.options.changed(function.name, options)
+        return replace(function, name=name, warmup=max(warmup, function.warmup), options=changed)
     fixed = (
         f"{key}={value}"
         for key, value in getattr(function, "keywords", {}).items()
         if isinstance(value, int | float | str)
     )
-    return Bot(function, name or ":".join([own_name.strip("<>"), *fixed]), warmup)
+    name = name or ":".join([_spelt(getattr(function, "func", function)), *fixed])
+    return Bot(function, name, warmup, {}, NO_OPTIONS.changed(name, options), is_portfolio)

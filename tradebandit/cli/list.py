@@ -14,9 +14,9 @@ def command(kind: str | None, as_json: bool) -> None:
     """Show the bots, agents, policies and markets, installed plug-ins included."""
     from tradebandit.bots import BOTS
     from tradebandit.jobs.simulate import catalogue
-    from tradebandit.jobs.trading.agents import AGENTS
     from tradebandit.plugins import describe
     from tradebandit.report import terminal
+    from tradebandit.trading.agents import AGENTS
 
     sections = {
         "bots": lambda: {name: {"description": describe(bot)} for name, bot in BOTS.items()},

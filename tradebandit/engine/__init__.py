@@ -4,9 +4,10 @@ from tradebandit.engine.arrays import Bools, Floats, Ints, PerLane
 from tradebandit.engine.compiled import folder_kernel, kernel, step
 from tradebandit.engine.lanes import Lanes
 from tradebandit.engine.loop import Watcher, decide, play, settle, start
-from tradebandit.engine.protocols import Choice, Context, Feedback, Game, Market, Policy
+from tradebandit.engine.protocols import ROUND, Choice, Context, Feedback, Game, Market, Policy
 
 __all__ = [
+    "ROUND",
     "Bools",
     "Choice",
     "Context",

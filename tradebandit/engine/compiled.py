@@ -24,7 +24,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile `function` on first use, and keep the result on disk where any folder is writable."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    jit: Any = numba.njit
+    compiled = jit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     try:
         compiled._cache = _MendingCache(function)
     except RuntimeError:

@@ -5,8 +5,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from tradebandit.engine.arrays import Floats, Ints
 from tradebandit.engine.lanes import Lanes
+
+ROUND = np.dtype([
+    ("years", "f8"),
+    ("interest", "f8"),  # what cash earned
+    ("before_fill", "f8"),  # the market's log return up to the fill, and from it net of interest
+    ("after_fill", "f8"),
+    ("squares", "f8"),  # the summed squares of its bars' log returns
+    ("trading_cost", "f8"),  # as shares of a position
+    ("borrow_cost", "f8"),
+])  # fmt: skip
+"""What a trading market tells of a round, for each lane, to a policy that needs "years" or "returns"."""
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from tradebandit.engine import Floats, Ints, kernel
-from tradebandit.markets.one_symbol import ledger
-from tradebandit.markets.one_symbol.track import Track
+from tradebandit.ledger import summaries as ledger
 from tradebandit.schedule import DAY
 
 METRICS = (
@@ -34,7 +33,7 @@ class Period:
     """The best bot's, which regret is measured against."""
 
     @classmethod
-    def of(cls, track: Track, bars_per_year: float, cash: float, best_growth: float = np.nan) -> "Period":
+    def of(cls, track: Any, bars_per_year: float, cash: float, best_growth: float = np.nan) -> "Period":
         times = track.times
         return cls(len(times) - 1, years_of(times), bars_per_year, len(track.traded) - 1, cash, best_growth)
 
@@ -62,13 +61,12 @@ def measure(summaries: Floats, period: Period) -> Floats:
         log_growth = np.log(np.ascontiguousarray(growth)) / period.years
         sums = s[ledger.RETURNS], s[ledger.SQUARES], period.bars
         root = np.sqrt(period.bars_per_year)
-        downside = s[ledger.DOWNSIDE] / period.bars
         return np.array([
             growth - 1,
             np.expm1(log_growth),
             deviation(*sums) * root,
             sharpe(*sums) * root,
-            np.where(downside > STILL, s[ledger.RETURNS] / period.bars / np.sqrt(downside), np.nan) * root,
+            sortino(s[ledger.RETURNS], s[ledger.DOWNSIDE], period.bars) * root,
             s[ledger.WORST_FALL] - 1,
             s[ledger.TRADES],
             s[ledger.FEES] * period.cash,
@@ -91,6 +89,26 @@ def sharpe(total: Floats, squares: Floats, count: Any) -> Floats:
     spread = deviation(total, squares, count)
     with np.errstate(all="ignore"):
         return np.where(spread > 0, total / count / spread, np.nan)
+
+
+def sortino(total: Floats, downside: Floats, count: Any) -> Floats:
+    """The per-bar Sortino ratio, from the sum of the returns and that of their losses' squares."""
+    with np.errstate(all="ignore"):
+        return np.where(downside / count > STILL, total / count / np.sqrt(downside / count), np.nan)
+
+
+def money_weighted_return(times: np.ndarray, paid_in: Floats, equity: float) -> float:
+    """The yearly rate at which all that was `paid_in`, the first cash included, grows to `equity`."""
+    when = np.flatnonzero(paid_in)
+    amounts, years = paid_in[when], (times[-1] - times[when]).astype("m8[ns]").view(np.int64) / (365.25 * DAY)
+    if len(when) == 1:
+        with np.errstate(all="ignore"):
+            return float(np.expm1(np.log(equity / amounts[0]) / years[0]))
+    low, high = np.array([-300.0, 300.0]) / years[0]
+    for _ in range(64):
+        rate = (low + high) / 2
+        low, high = (rate, high) if amounts @ np.exp(rate * years) < equity else (low, rate)
+    return float(np.expm1(min(low, 700.0)))
 
 
 def named(figures: Floats) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tradebandit import workspace
 from tradebandit.console import log
 from tradebandit.errors import TradebanditError, unknown
-from tradebandit.runs import FOLDER, SavedRun
+from tradebandit.runs import FOLDER, SavedRun, UnsavedRun
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -20,14 +20,14 @@ def check_workspace(report: bool) -> None:
 
 
 class Result:
-    """A saved run. `summary` is the document that `--json` prints, and `result[key]` looks into it."""
+    """A finished run. `summary` is the document that `--json` prints, and `result[key]` looks into it."""
 
     def __init__(self, run: SavedRun, report: bool) -> None:
         self.run = run
-        self.run_dir: Path = run.path
-        self.report: Path | None = _try_report(run) if report else None
+        self.run_dir: Path | None = None if isinstance(run, UnsavedRun) else run.path
+        self.report: Path | None = _try_report(run) if report and self.run_dir else None
         self.summary: dict[str, Any] = {
-            "run_dir": self.run_dir.as_posix(),
+            "run_dir": self.run_dir and self.run_dir.as_posix(),
             "report": self.report and self.report.as_posix(),
             **run.result,
         }

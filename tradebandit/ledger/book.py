@@ -49,9 +49,9 @@ HOLDING = np.dtype([
 FILL = np.dtype([
     ("lane", "i4"),
     ("bar", "i4"),
-    ("symbol", "i4"),
-    ("phase", "i2"),
-    ("reason", "i2"),
+    ("symbol", "i8"),
+    ("phase", "i8"),
+    ("reason", "i8"),
     ("shares", "f8"),  # negative for a sale
     ("quote", "f8"),  # the price before slippage
     ("price", "f8"),

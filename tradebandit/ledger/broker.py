@@ -58,12 +58,14 @@ def fill(
     account: Record,
     holding: Record,
     fills: np.ndarray,
-    place: tuple[int, int, int],
+    bar: int,
+    phase: int,
+    symbol: int,
     shares: float,
     quote: float,
     scale: float,
 ) -> None:
-    """Trade `shares` for the holding's reason. `place` is the bar, the phase and the symbol."""
+    """Trade `shares` for the holding's reason."""
     price = quote * (1 + math.copysign(rules.slippage, shares))
     fee = fee_of(rules, abs(shares), price, scale)
     before = holding.shares
@@ -79,7 +81,7 @@ def fill(
     if account.listed < len(fills):
         row = fills[account.listed]
         row.lane, row.reason, row.target = account.lane, holding.reason, holding.target
-        row.bar, row.phase, row.symbol = place
+        row.bar, row.phase, row.symbol = bar, phase, symbol
         row.shares, row.quote, row.price, row.fee, row.held = shares, quote, price, fee, holding.shares
         row.position = holding.shares * quote / account.equity if holding.shares else 0.0
     account.listed += 1
@@ -166,7 +168,7 @@ def execute(
                 shares = _tradable(rules, holding, fraction if side > 0 else 1.0, scale, rules.whole_shares)
                 entering = (holding.shares + side * shares) * holding.shares <= 0
                 if shares * quote > DUST * equity or (shares > 0 and not holding.target):
-                    fill(rules, account, holding, fills, (bar, phase, symbol), side * shares, quote, scale)
+                    fill(rules, account, holding, fills, bar, phase, symbol, side * shares, quote, scale)
                     # Without an open, the entry is at a close, and the bar is over.
                     holding.age -= entering and panel.closes_only[symbol] and not rules.at_close
                 else:

@@ -90,8 +90,8 @@ def copy(
     bots, blends = len(tape.equity), choices.ndim == 3
     chosen = Choices(
         np.ascontiguousarray(decisions, np.int64),
-        np.require(choices, np.float64, "CW") if blends else np.empty((0, 0, 0)),
-        np.empty((0, 0), np.int32) if blends else np.require(choices, np.int32, "CW"),
+        np.require(choices, np.float64, ["C", "W"]) if blends else np.empty((0, 0, 0)),
+        np.empty((0, 0), np.int32) if blends else np.require(choices, np.int32, ["C", "W"]),
         float(band),
     )
     scratch = Scratch(
@@ -271,7 +271,7 @@ def _copy_exits(
             done = tape.fills[index]
             if done.bar > bar or done.phase == AT_CLOSE:
                 break
-            symbol = np.int64(done.symbol)
+            symbol = done.symbol
             own, holding, scale = scratch.blend[symbol], holdings[symbol], scale_at(panel, symbol, bar)
             scratch.shares[bot, symbol], stake.next = done.held, index + 1
             own.shares, own.holders = own.shares + stake.units * done.shares, own.holders - 1
@@ -290,7 +290,9 @@ def _copy_exits(
                     account,
                     holding,
                     fills,
-                    (bar, np.int64(done.phase), symbol),
+                    bar,
+                    done.phase,
+                    symbol,
                     shares,
                     done.quote,
                     scale,

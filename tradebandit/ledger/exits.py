@@ -125,8 +125,8 @@ def leave(
         _shut(options, holding)
         account.due -= holding.due
         holding.due, holding.reason = False, reason
-        place, scale = (bar, phase, symbol), scale_at(panel, symbol, bar)
-        fill(rules, account, holding, fills, place, -holding.shares, side * price, scale)
+        scale = scale_at(panel, symbol, bar)
+        fill(rules, account, holding, fills, bar, phase, symbol, -holding.shares, side * price, scale)
 
 
 @step

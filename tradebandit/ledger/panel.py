@@ -46,10 +46,7 @@ class Panel(NamedTuple):
         interest: float | Floats = 0.0,
         quoted: Sequence[Floats | None] = (),
     ) -> "Panel":
-        """Each symbol is its open, high, low and close at `times`, with NaN where it has no bar.
-
-        `interest` is yearly; a bar accrues the rate that stood at the close before it.
-        """
+        """Each symbol is its open, high, low and close at `times`, with NaN where it has no bar."""
         shape = len(symbols), len(times) + 1
         prices, status = np.empty((4, *shape)), np.zeros(shape, np.int8)
         scales = np.ones(shape if any(scale is not None for scale in quoted) else (len(symbols), 1))
@@ -69,13 +66,10 @@ class Panel(NamedTuple):
         prices[:, :, -1] = prices[CLOSE, :, -2]
         status[:, -1] = np.where(status[:, -2] <= HOLIDAY, TRADING, UNLISTED)
         scales[:, -1] = scales[:, max(-2, -scales.shape[1])]
-        years, accrued = np.zeros((2, shape[1]))
-        years[1:-1] = np.diff(times) / YEAR
-        accrued[1:] = interest * years[1:]
-        return cls(
-            np.array(times, np.int64), prices, status, scales, only, accrued, years,
-            bool(accrued.any()), bool((status == DELISTED).any()),
-        )  # fmt: skip
+        years = np.concatenate([[0.0], np.diff(times) / YEAR, [0.0]])
+        delists = bool((status == DELISTED).any())
+        panel = cls(np.array(times, np.int64), prices, status, scales, only, years, years, False, delists)
+        return panel.with_interest(interest)
 
     @property
     def last(self) -> int:
@@ -90,8 +84,18 @@ class Panel(NamedTuple):
     def dates(self) -> NDArray[np.datetime64]:
         return self.times.view("datetime64[ns]")
 
-    def without_interest(self) -> "Panel":
-        return self._replace(interest=np.zeros_like(self.interest), pays_interest=False)
+    @property
+    def listed(self) -> Bools:
+        return self.status <= HOLIDAY
+
+    @property
+    def on_holiday(self) -> Bools:
+        return self.status == HOLIDAY
+
+    def with_interest(self, interest: float | Floats) -> "Panel":
+        """`interest` is yearly; a bar accrues the rate that stood at the close before it."""
+        accrued = np.append(0.0, interest * self.years[1:])
+        return self._replace(interest=accrued, pays_interest=bool(accrued.any()))
 
 
 def _bridge(missing: Bools, prices: Floats, status: NDArray[np.int8], scales: Floats) -> None:

@@ -1,5 +1,7 @@
 """Read a bot at a close: from its signals or its weights to orders."""
 
+from typing import Any
+
 import numpy as np
 
 from tradebandit.engine import step
@@ -57,7 +59,7 @@ def _read_signals(
     settled = True
     for symbol in range(len(holdings)):
         holding, status = holdings[symbol], panel.status[symbol, targets.bars[row]]
-        flags = np.int64(signals[min(symbol, len(signals) - 1), row])
+        flags: Any = np.int64(signals[min(symbol, len(signals) - 1), row])
         if status != TRADING:
             settled &= flags == 0
         else:
@@ -66,7 +68,7 @@ def _read_signals(
             if flags & STARTS_SHORT and not (holding.entry or holding.side):
                 flags |= SHORT
             shut = BUY if holding.waiting > 0 else SHORT if holding.waiting < 0 else 0
-            side = next_side(np.int64(holding.side), flags & ~shut)
+            side = next_side(holding.side, flags & ~shut)
             settled &= side == holding.side
             holding.side = side
         if holding.side != holding.taken and not flags & OFF_SCHEDULE and status <= HOLIDAY:
@@ -125,8 +127,12 @@ def _read_weights(
                     REBALANCE if target == holding.target else SIGNAL,
                 )
             holding.target = target
+    # All in one symbol, or all out, nothing drifts, so the same weight would again change nothing.
+    weight = weights[min(row, len(weights) - 1), 0]
+    still = len(holdings) == 1 and not account.due and (position == weight or holdings[0].waiting != 0)
+    still &= options.drift >= 0 and (position == 0 or (position == 1 and account.cash == 0))
     row += 1
-    while at_an_end and row < len(weights) and weights[row, 0] == position:
+    while (at_an_end or still) and row < len(weights) and weights[row, 0] == weight:
         row += 1
     return row
 

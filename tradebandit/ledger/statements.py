@@ -29,6 +29,8 @@ class Statement:
     """Of `FILL`, in order of time."""
     orders: np.ndarray
     """What the next open would fill at the last close."""
+    next_equity: float
+    """Once those are filled."""
     unfilled: int
     """Entries for which the cash was too little."""
 
@@ -41,7 +43,18 @@ class Statement:
         real = int(fills["bar"].searchsorted(panel.last, "right"))
         units, equity, gross, paid_in = walked.paths[:, 0, : panel.last + 1 - first]
         unfilled = int(walked.book.accounts["unfilled"][0])
-        return cls(panel, first, units, equity, gross, paid_in, fills[:real], fills[real:], unfilled)
+        return cls(
+            panel,
+            first,
+            units,
+            equity,
+            gross,
+            paid_in,
+            fills[:real],
+            fills[real:],
+            walked.paths[1, 0, -1],
+            unfilled,
+        )
 
     @cached_property
     def shares(self) -> Floats:

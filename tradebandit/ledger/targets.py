@@ -1,7 +1,7 @@
 """What bots want, when they act, and their exits."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +46,9 @@ def options(
     return np.array([(stop, trail, take, max_bars, drift, out, scheduled, has_exits)], OPTIONS)
 
 
+NO_OPTIONS = options()
+
+
 class Targets(NamedTuple):
     """Trades, from `signals`, or else weights to keep. There is a row for each of `bars`.
 
@@ -60,11 +63,11 @@ class Targets(NamedTuple):
     """(lanes, rows, symbols): the weights to keep, or the size of a trade that is entered on that row."""
     gaps: Floats = np.zeros((1, 3, 1, 1))
     """(lanes, 3, rows, symbols): amounts that add to the distance of a stop, trail and take entered there."""
-    options: np.ndarray = options()
+    options: np.ndarray = NO_OPTIONS
 
     @classmethod
     def stack(cls, parts: Sequence["Targets"]) -> "Targets":
-        """One lane each, from targets of one lane that are `alike`."""
+        """One lane each, from targets of one lane that have the same rows."""
         if len(parts) == 1:
             return parts[0]
 
@@ -74,18 +77,14 @@ class Targets(NamedTuple):
 
         return cls(parts[0].bars, *map(joined, list(zip(*parts, strict=True))[1:]))
 
-    def alike(self, other: "Targets") -> bool:
-        """Whether the two can be stacked."""
-        same_rows = self.bars is other.bars or np.array_equal(self.bars, other.bars)
-        return same_rows and self.makes_trades == other.makes_trades
-
     @property
     def lanes(self) -> int:
-        return max(map(len, self[1:]))
+        return max(len(array) for array in self[1:])
 
     @property
     def makes_trades(self) -> bool:
         return self.signals.shape[2] > 0
 
     def of_lanes(self, lanes: slice | Ints) -> "Targets":
-        return Targets(self.bars, *(array if len(array) == 1 else array[lanes] for array in self[1:]))
+        arrays: list[Any] = [array if len(array) == 1 else array[lanes] for array in self[1:]]
+        return Targets(self.bars, *arrays)

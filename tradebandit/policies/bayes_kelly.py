@@ -14,9 +14,6 @@ ANCHOR = 0.05
 OUTLIER = 4.0
 """A round counts for at most this many forecast deviations."""
 
-# The rows of a market's "returns": log returns net of interest before and after the fill; the summed squares
-# of the bars' returns; the years that passed; the cost of trading, and of being short, as shares.
-BEFORE_FILL, AFTER_FILL, SQUARES, YEARS, TRADING_COST, BORROW_COST = range(6)
 # What is kept of the market, and of each bot.
 ROUNDS, ELAPSED, SUMMED_SQUARES, VARIANCE, SCORE, LAST_TRADING_COST, LAST_BORROW_COST = range(7)
 HELD, HELD_SQUARED, CAUGHT, TURNOVER, LATEST = range(5)
@@ -30,11 +27,12 @@ class BayesKelly(Policy):
     turnover. A slope may be negative, so a bot that is reliably wrong is of use too. The weights are the
     evidence for each bot, moved toward the bots whose positions let the blend be the Kelly position.
 
-    >>> from tradebandit.engine import Lanes
+    >>> from tradebandit.engine import ROUND, Lanes
     >>> policy = BayesKelly()
     >>> policy.start(Game(arms=2, lanes=Lanes([0])))
     >>> context = Context(0, extra=np.array([[0.0], [1.0]]))  # one bot is out, and one is long
-    >>> falling = Feedback(np.zeros(1), extra=np.array([[0], [-0.01], [1e-4], [1 / 252], [0], [0]]))
+    >>> falling = Feedback(np.zeros(1), extra=np.zeros(1, ROUND))
+    >>> falling.extra[["years", "after_fill", "squares"]] = 1 / 252, -0.01, 1e-4
     >>> for _ in range(300):
     ...     policy.learn(context, Choice(policy.choose(context), np.empty(0)), falling)
     >>> policy.choose(context).ravel().tolist()
@@ -133,22 +131,23 @@ def _blend_to(wanted: float, positions: Floats, lane: int, weights: Floats) -> N
 
 
 @kernel
-def _observe(market: Floats, bots: Floats, positions: Floats, returns: Floats) -> None:
+def _observe(market: Floats, bots: Floats, positions: Floats, rounds: np.ndarray) -> None:
     for lane in range(positions.shape[1]):
-        squares = returns[SQUARES, lane]
+        past = rounds[lane]
+        squares = past.squares
         if market[ROUNDS, lane] == 0 and squares < 1e-18:
             continue  # a price that has never moved has no scale
         forecast = _variance(market, lane) if market[ROUNDS, lane] else squares
         deviation = np.sqrt(max(forecast, squares / OUTLIER**2))
-        before, after = returns[BEFORE_FILL, lane] / deviation, returns[AFTER_FILL, lane] / deviation
+        before, after = past.before_fill / deviation, past.after_fill / deviation
         market[ROUNDS, lane] += 1
-        market[ELAPSED, lane] += returns[YEARS, lane]
+        market[ELAPSED, lane] += past.years
         market[SUMMED_SQUARES, lane] += squares
-        recency = max(1 / market[ROUNDS, lane], 1 - np.exp(-returns[YEARS, lane] / MEMORY))
+        recency = max(1 / market[ROUNDS, lane], 1 - np.exp(-past.years / MEMORY))
         market[VARIANCE, lane] += recency * (squares - market[VARIANCE, lane])
         market[SCORE, lane] += before + after
-        market[LAST_TRADING_COST, lane] = returns[TRADING_COST, lane]
-        market[LAST_BORROW_COST, lane] = returns[BORROW_COST, lane]
+        market[LAST_TRADING_COST, lane] = past.trading_cost
+        market[LAST_BORROW_COST, lane] = past.borrow_cost
         for bot in range(len(positions)):
             position, earlier = positions[bot, lane], bots[LATEST, bot, lane]
             bots[HELD, bot, lane] += position

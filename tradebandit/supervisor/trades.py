@@ -1,73 +1,70 @@
-"""The trades that a bot wants on a track, and its advice once some are vetoed."""
+"""The trades that a bot wants on a track, and its targets once some are vetoed."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tradebandit.engine import Bools, Floats, Ints
-from tradebandit.markets.one_symbol import ledger
-from tradebandit.markets.one_symbol.track import LEVEL, Track
+from tradebandit.ledger import Targets, round_trips
+from tradebandit.ledger.book import AT_CLOSE
+from tradebandit.ledger.targets import BUY, COVER, SELL, SHORT
+from tradebandit.markets.trading.track import Track
 from tradebandit.supervisor.cases import STILL_OPEN, Cases
 from tradebandit.supervisor.features import MarketState
+
+FORCED = np.array([SELL | SHORT, SELL | COVER, BUY | COVER], np.uint8)
+"""The signals that lead to each side, from short to long, whatever is held."""
 
 
 @dataclass(frozen=True)
 class WantedTrades:
-    """A trade is a run of rounds on one side, long or short, whatever the size of the position."""
+    """The round trips of a bot's own account, the one about to be entered included."""
 
-    track: Track
-    positions: Floats
-    first: Ints
-    """The round in which each trade is opened."""
-    end: Ints
-    """The round in which it is left, or the number of rounds if it never is."""
+    targets: Targets
+    decided: Ints
+    """The close at which each was ordered."""
+    closed: Ints
+    sides: Ints
+    results: Floats
+    """What each made of the account, after fees."""
 
     @classmethod
     def of(cls, track: Track) -> list["WantedTrades"]:
-        """For each bot alone. Rounds without money count, since they too can be learnt from."""
-        wanted = []
-        for positions in np.hstack([track.shadowed[:, : track.learning], track.alone]):
-            sides = np.sign(positions) * (np.abs(positions) > LEVEL)
-            changes = np.flatnonzero(np.diff(sides, prepend=0.0))
-            invested = sides[changes] != 0
+        """For each bot. Rounds without money count, since they too can be learnt from."""
+        fills, wanted = track.shadows(track.decisions, fills=True).fills, []
+        edges = fills["lane"].searchsorted(np.arange(len(track.bots) + 1))
+        for bot in range(len(track.bots)):
+            own = fills[edges[bot] : edges[bot + 1]]
+            trips = round_trips(own, track.panel)
+            entry, ended = own[trips["first_fill"]], trips["finished"] & (trips["closed"] <= track.panel.last)
+            costs = np.abs(entry["held"]) * (
+                np.abs(entry["price"] - entry["quote"]) + entry["fee"] / np.abs(entry["shares"])
+            )
+            equity = entry["held"] * entry["quote"] / entry["position"] + costs
+            decided = trips["opened"] - (entry["phase"] != AT_CLOSE)
+            results = np.where(ended, np.maximum(trips["profit"] / equity, -1.0), np.nan)
             wanted.append(
-                cls(track, positions, changes[invested], np.append(changes, len(sides))[1:][invested])
+                cls(
+                    track.bots[bot],
+                    decided,
+                    np.where(ended, trips["closed"], STILL_OPEN),
+                    trips["side"],
+                    results,
+                )
             )
         return wanted
 
     def cases(self, state: MarketState) -> Cases:
-        """Each result is the return of an account that makes only that trade, from cash to cash."""
-        decisions, quotes = self.track.decisions, self.track.quotes
-        closed = np.append(decisions + 1, STILL_OPEN)[self.end]
-        closed[closed >= len(quotes.table)] = STILL_OPEN
-        opened, results = decisions[self.first], np.full(len(closed), np.nan)
-        equity, fills = np.empty(len(quotes.table)), np.empty((len(decisions), 3))
-        for trade in np.flatnonzero(closed != STILL_OPEN):
-            rounds = slice(self.first[trade], self.end[trade] + 1)
-            held = self.positions[rounds].copy()
-            held[-1] = 0.0
-            (_, cash, _), _ = ledger.walk(
-                quotes.table,
-                quotes.costs,
-                decisions[rounds],
-                held,
-                closed[trade],
-                (0.0, 1.0, 0.0),
-                equity,
-                fills,
-            )
-            results[trade] = cash - 1
-        return Cases(
-            opened, closed, results, state.at(opened, np.sign(self.positions[self.first]).astype(int))
-        )
+        return Cases(self.decided, self.closed, self.results, state.at(self.decided, self.sides))
 
-    def mask(self, advice: NDArray[Any], allowed: Bools) -> None:
-        """Change the bot's `advice`, (rounds, 2), to cash until each vetoed trade would have ended."""
-        first, end = self.first[~allowed], self.end[~allowed]
-        # Where the trade would have ended the bot finds itself in cash, and must not take that for a cue.
-        leaving = end[end < len(advice)]
-        advice[leaving, 0] = self.positions[leaving]
-        for start, stop in zip(first, end, strict=True):
-            advice[start:stop] = 0
+    def masked(self, allowed: Bools) -> Targets:
+        """From a vetoed entry on, the bot wants cash until its next trade, whatever an agent holds."""
+        targets, rows = self.targets, self.targets.bars.searchsorted(self.decided)
+        latest = rows.searchsorted(np.arange(len(targets.bars)), "right")
+        vetoed = np.append(False, ~allowed)[latest]
+        if not targets.makes_trades:
+            return targets._replace(weights=np.where(vetoed[:, None], 0.0, targets.weights))
+        signals = np.where(vetoed, FORCED[1], targets.signals)
+        resumed = allowed & np.append(False, ~allowed[:-1])
+        signals[:, :, rows[resumed]] = FORCED[self.sides[resumed] + 1]
+        return targets._replace(signals=signals)

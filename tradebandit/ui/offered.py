@@ -9,11 +9,11 @@ from tradebandit.data import cache
 from tradebandit.data.sources import SAMPLES
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs.settings import backtest, supervise
-from tradebandit.jobs.trading.agents import AGENTS
 from tradebandit.plugins import describe
 from tradebandit.settings import Setting, kinds
 from tradebandit.settings.strategy import read_strategy
 from tradebandit.supervisor.features import DEFAULT_FEATURES, FEATURES
+from tradebandit.trading.agents import AGENTS
 from tradebandit.trading.settings import PLAN, SOURCES, TRADING
 from tradebandit.ui import files
 from tradebandit.ui.forms import Filled, Form

@@ -7,11 +7,10 @@ import pandas as pd
 import pytest
 
 from tests.generated import random_bars
-from tests.trading import symbol_of
-from tradebandit import backtest, presets
+from tests.trading import setup_of
+from tradebandit import backtest, ledger, presets
 from tradebandit.errors import TradebanditError
-from tradebandit.jobs.trading import baselines
-from tradebandit.markets.one_symbol import ledger
+from tradebandit.markets.trading.accounts import BotAccounts
 
 BARS = random_bars(500)
 REFERENCE = {
@@ -46,8 +45,8 @@ def test_the_reference_values_on_nvda(real_data):
 
 
 def test_the_start_day_alone_moves_ma_cross_this_far(real_data):
-    symbol = symbol_of(real_data / "prices/NVDA.csv", start="2015-06-01", end="2019-12-31")
-    returns = [baselines.bots_alone(symbol.track(start_day=day)).growth()[3] - 1 for day in range(18)]
+    setup = setup_of(real_data / "prices/NVDA.csv", start="2015-06-01", end="2019-12-31")
+    returns = [BotAccounts.of(day).growth()[3] - 1 for day in setup.tracks(True, start_days=True)]
     assert (min(returns), max(returns)) == pytest.approx((2.916, 10.935), abs=5e-4)
 
 
@@ -191,9 +190,9 @@ def test_vectorbt_agrees_and_says_what_it_left_out():
 
 
 def test_verify_notices_a_wrong_ledger(monkeypatch):
-    walk_lanes = ledger.walk_lanes
+    walk = ledger.walk
     monkeypatch.setattr(
-        ledger, "walk_lanes", lambda table, costs, *rest: walk_lanes(table, (0.0, 0.0), *rest)
+        ledger, "walk", lambda panel, _, *rest, **kept: walk(panel, ledger.Rules(), *rest, **kept)
     )
     with pytest.raises(TradebanditError, match="differs"):
         backtest(BARS, seeds=1, verify=True, report=False)

@@ -2,10 +2,10 @@ import pandas as pd
 import pytest
 
 from tests.generated import random_bars
-from tests.trading import symbol_of
-from tradebandit import backtest
+from tradebandit import backtest, data
 from tradebandit.errors import TradebanditError
-from tradebandit.jobs.trading.symbols import form_basket
+from tradebandit.trading.settings import Settings
+from tradebandit.trading.universe import refuse_unlike
 
 FRAMES = {
     "old": random_bars(500, 1).drop(pd.Timestamp("2000-07-04")),
@@ -32,7 +32,7 @@ def test_the_whole_is_the_sum_of_single_backtests(files):
     assert run["max_drawdown"] == pytest.approx((summed / summed.cummax()).min() - 1)
     assert run["fees"] == pytest.approx(whole.trades.fee.sum())
     for name, single in zip(FRAMES, singles, strict=True):
-        assert whole["parts"][name]["agent"]["run"] == single["agent"]["run"]
+        assert whole["parts"][name]["agent"]["seeds"] == single["agent"]["seeds"]
 
 
 def test_nothing_fills_on_a_day_when_its_market_was_shut(files):
@@ -49,8 +49,10 @@ def test_the_order_of_the_symbols_changes_nothing(files):
 
 def test_currencies_are_never_added_up_silently(files):
     with pytest.raises(TradebanditError, match="EUR"):
-        form_basket([symbol_of(files[0], currency="USD"), symbol_of(files[1], currency="EUR")])
-    assert "currency" in backtest(*files, seeds=1, report=False)["notes"][0]
+        refuse_unlike(
+            [data.load(files[0], data.ReadOptions(currency=one)) for one in ("USD", "EUR")], Settings.of({})
+        )
+    assert "currency" in backtest(files[0], "sample:nasdaq", seeds=1, report=False)["notes"][0]
 
 
 def test_ratios_are_scaled_to_the_year_of_the_merged_calendar():

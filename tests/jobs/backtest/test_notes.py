@@ -17,12 +17,23 @@ def test_an_ordinary_run_has_none():
     assert notes() == notes(short=True) == notes(BARS[["close"]]).partition("next close.")[2] == ""
 
 
-def test_exp4_cannot_follow_advice_to_hold_cash_when_it_shorts():
-    assert "as short" in notes(bots=[lambda bars: bars.close > bars.open], short=True)
+def test_exp4_says_that_it_rounds_a_fractional_target():
+    assert "rounds the fractional targets of lambda" in notes(bots=[lambda bars: 0.6], agent="exp4")
 
 
-def test_closes_alone_teach_exp4_nothing_at_spacing_one():
-    assert "learns nothing" in notes(BARS[["close"]], spacing=1)
+def test_a_short_target_that_is_held_as_cash_is_named():
+    assert "negative targets of lambda are held as cash" in notes(bots=[lambda bars: -1])
+
+
+def test_a_rate_that_looks_like_a_fraction_is_spelt_out():
+    assert "0.05% a year" in notes(interest=0.05)
+
+
+def test_monthly_closes_point_to_a_fill_at_the_close():
+    monthly = random_bars(90, freq="ME")[["close"]]
+    assert "--fill close" in notes(monthly, bots="long") and "--fill" not in notes(
+        monthly, bots="long", fill="close"
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.supervisor.markets import judged_trades, noise, random_vetoes_beaten, spells, symbol_of
+from tests.supervisor.markets import judged_trades, noise, random_vetoes_beaten, spells
+from tests.trading import setup_of
 from tradebandit import backtest
-from tradebandit.jobs.supervise.masking import supervise_tracks
+from tradebandit.trading.supervising import supervise_tracks
 
 BARS = spells(900, seed=1)
 
@@ -47,12 +48,12 @@ def test_rescaling_and_rounding_change_no_verdict(whole):
 
 
 def test_a_start_day_does_not_depend_on_the_others():
-    symbol = symbol_of(BARS, bots="switching,long", spacing=10)
-    tracks = [symbol.track(start_day=day) for day in (0, 3, 7)]
+    symbol = setup_of(BARS, bots="switching,long", spacing=10)
+    tracks = symbol.tracks(learner=True, start_days=True)[:7:3]
     three, two = supervise_tracks(symbol, tracks), supervise_tracks(symbol, tracks[::2])
     for track, one, other in zip(tracks[::2], three.tracks[::2], two.tracks, strict=True):
-        assert (one.advice == other.advice).all()
-        assert (one.advice != track.advice).any()
+        assert (one.positions == other.positions).all()
+        assert (one.positions != track.positions).any()
     assert "allows everything for: long." in three.notes[0]
 
 
@@ -107,7 +108,7 @@ def test_a_paper_account_run_in_steps_equals_the_backtest(cli, tmp_path):
 
 def test_nothing_but_training_imports_scikit_learn():
     script = (
-        "import sys, tradebandit, tradebandit.jobs.supervise.masking;"
+        "import sys, tradebandit, tradebandit.trading.supervising;"
         "tradebandit.backtest('sample:nasdaq', seeds=2, report=False);"
         "sys.exit('sklearn' in sys.modules)"
     )

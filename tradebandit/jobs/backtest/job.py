@@ -1,145 +1,130 @@
-"""`backtest`: from sources and settings to a saved run."""
+"""`backtest`: from sources and settings to a finished run."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from tradebandit import runs
-from tradebandit.bots import choose_bots
-from tradebandit.errors import TradebanditError, import_extra
-from tradebandit.jobs.backtest import second_opinion
+from tradebandit import indicators, runs
+from tradebandit.bots import Bot, choose_bots
+from tradebandit.errors import TradebanditError, about, import_extra
 from tradebandit.jobs.backtest.comparison import Comparison
+from tradebandit.jobs.backtest.notes import notes, refuse_too_little_cash
+from tradebandit.jobs.backtest.outlook import outlook
+from tradebandit.jobs.backtest.result import Backtest
 from tradebandit.jobs.backtest.tables import backtest_tables
-from tradebandit.jobs.backtest.verdict import sentence
-from tradebandit.jobs.result import Result, check_workspace
+from tradebandit.jobs.backtest.verdict import lead_verdict, sentence
+from tradebandit.jobs.result import check_workspace
 from tradebandit.jobs.settings.backtest import BacktestOptions
-from tradebandit.jobs.trading.agents import Agent
-from tradebandit.jobs.trading.symbols import Symbol, basket_notes, form_basket, load_symbols
-from tradebandit.markets.one_symbol.accounts import Accounts
+from tradebandit.trading import baselines, verifying
+from tradebandit.trading.agents import NONE, Agent, agent_for
 from tradebandit.trading.settings import Settings, gather
+from tradebandit.trading.setup import every_of, prepare_all
+from tradebandit.trading.universe import load_all
 
-
-class Backtest(Result):
-    """A finished backtest. `rounds`, `equity` and `trades` are those of the chosen seed."""
-
-    def __init__(self, run: runs.SavedRun, parts: list[Accounts], report: bool) -> None:
-        super().__init__(run, report)
-        self._parts = parts
-
-    @property
-    def rounds(self) -> pd.DataFrame:
-        return self.run.table("rounds.csv")
-
-    @property
-    def trades(self) -> pd.DataFrame:
-        return self.run.table("trades.csv")
-
-    @property
-    def equity(self) -> pd.Series:
-        return self.run.table("equity.csv").set_index("date")["equity"]
-
-    def to_vectorbt(self) -> Any:
-        """The chosen run as a `vectorbt.Portfolio`, which knows neither interest nor borrow fees."""
-        names = [part["symbol"] for part in self["data"]]
-        return second_opinion.to_vectorbt(self._parts, names, self["settings"]["cash"])
+Tables = dict[str, Callable[[], pd.DataFrame]]
 
 
 def backtest(
     *sources: Any, strategy: str | Path | None = None, report: bool = True, **flags: Any
 ) -> Backtest:
-    """Let an agent trade one source, or a basket of several, and compare it with buy-and-hold.
+    """Run a bot or a portfolio as it is written, or let an agent follow several, beside buy-and-hold.
 
-    A source is a Yahoo symbol, a file, a sample or a DataFrame. The keywords are the command's flags.
+    A source is a Yahoo symbol, a file, a folder, a sample or a DataFrame. The keywords are the flags.
 
-    >>> result = backtest("sample:nasdaq", start="2015-01-01", seeds=20, report=False)
-    >>> result["rounds"], list(result.trades)[:2]
-    (82, ['date', 'side'])
+    >>> result = backtest("sample:nasdaq", bots="ma-cross:50:200:stop=0.1", save=False)
+    >>> result.metrics.round_trips, sorted(set(result.trades["reason"]))
+    (12, ['signal', 'stop'])
     """
     chosen, given = gather(sources, strategy, flags, extra=BacktestOptions.declared())
-    verify = BacktestOptions.take_from(given).verify
+    options = BacktestOptions.take_from(given)
     settings = Settings.of(given)
-    agents = [Agent.of(settings)]
-    if settings.agent.lower() != "recommended":
-        agents.append(Agent.of(settings, "recommended"))
-    agents[0].policy()  # a wrong name should not wait for the download
-    if settings.supervisor:
-        from tradebandit.jobs.supervise.masking import refuse_without_cash_arm
+    with about("bots"):
+        bots = choose_bots(settings.bots)
+    _refuse_early(settings, options, bots)
+    if options.save:
+        check_workspace(report)
+    run, parts, symbols = _run(chosen, settings, options, bots)
+    return Backtest(run, report, parts, symbols)
 
-        refuse_without_cash_arm(agents[0], settings)
-    if verify:
+
+def _refuse_early(settings: Settings, options: BacktestOptions, bots: list[Bot]) -> None:
+    """A mistake should not wait for the download."""
+    if settings.named_agent and settings.named_agent.lower() != NONE:
+        with about("agent"):
+            Agent.of(settings.named_agent, settings, bots).policy()
+    rows = {"buy_and_hold", baselines.HOLDING, "recommended", settings.named_agent or "exp4"}
+    if taken := rows & {bot.name for bot in bots}:
+        raise TradebanditError(
+            f"A bot cannot be called {min(taken)}, like another row. Rename it with @bot(name=...).", "bots"
+        )
+    if options.verify:
+        verifying.refuse_unverifiable(settings.leverage, bool(settings.deposit))
         import_extra("vectorbt", "vectorbt")
-    check_workspace(report)
-    return Backtest(*_play_and_save(_basket(chosen, settings, agents), agents, verify), report)
 
 
-def _play_and_save(
-    symbols: list[Symbol], agents: list[Agent], verify: bool
-) -> tuple[runs.SavedRun, list[Accounts]]:
-    """The saved run, and the chosen seed's accounts. The rest is freed before the report reads it again."""
-    settings = symbols[0].settings
-    tracks = [[symbol.track(start_day=day) for day in symbol.spacing.start_days] for symbol in symbols]
-    comparison = Comparison(symbols, tracks, agents)
-    extras: dict[str, Any] = {}
-    tables: dict[str, pd.DataFrame] = {}
+def _run(
+    sources: list[Any], settings: Settings, options: BacktestOptions, bots: list[Bot]
+) -> tuple[runs.SavedRun, Any, Any]:
+    """The run, and the subject's accounts and symbols. The rest is freed before the report reads it again."""
+    with indicators.remembering():
+        comparison = _compare(sources, settings, bots)
+    added: dict[str, Any] = {}
+    tables: Tables = {}
     if settings.supervisor:
         from tradebandit.jobs.backtest.supervised import supervised
 
-        comparison, extras, tables = supervised(comparison)
-    names = [symbol.name for symbol in symbols]
-    if verify:
-        extras["verify"] = second_opinion.verify(comparison.agents[0].chosen.parts, names, settings.cash)
-    tables |= backtest_tables(comparison)
-    flat = settings.flat() | {
-        "spacing": symbols[0].spacing.label,
-        "sources": [s.prices.source for s in symbols],
-    }
-    run = runs.save_run(
-        "backtest", " ".join(names), flat, _summary(comparison, flat, tables) | extras, tables
-    )
-    return run, comparison.agents[0].chosen.parts
+        comparison, added, tables = supervised(comparison)
+    refuse_too_little_cash(comparison)
+    parts, symbols = comparison.subjects[0].chosen.parts, comparison.symbols
+    if options.verify:
+        added["verify"] = verifying.verify(parts, symbols)
+    summary, tables = _summary(comparison) | added, tables | backtest_tables(comparison)
+    label = " ".join(name for part in symbols for name in part)
+    if not options.save:
+        return runs.UnsavedRun(Path("unsaved"), "backtest", label, summary, tables), parts, symbols
+    made = {name: make() for name, make in tables.items()}
+    return runs.save_run("backtest", label, summary["settings"], summary, made), parts, symbols
 
 
-def _basket(sources: list[Any], settings: Settings, agents: list[Agent]) -> list[Symbol]:
-    bots = choose_bots(settings.bots)
-    for name in {bot.name for bot in bots} & {"buy_and_hold", *(agent.name for agent in agents)}:
-        raise TradebanditError(
-            f"A bot cannot be called {name}, like another row. Rename it with @bot(name=...)."
-        )
-    symbols = []
-    for symbol in load_symbols(sources, bots, settings):
-        if isinstance(symbol, TradebanditError):
-            raise symbol
-        symbols.append(symbol)
-    return form_basket(symbols)
+def _compare(sources: list[Any], settings: Settings, bots: list[Bot]) -> Comparison:
+    with about("sources"):
+        prices = load_all(sources, settings)
+    benchmark = None if settings.benchmark is None else baselines.load_benchmark(settings)
+    setups = prepare_all(prices, bots, settings)
+    name = agent_for(setups)
+    names = [] if name == NONE else [name] if name.lower() == "recommended" else [name, "recommended"]
+    agents = [Agent.of(one, settings, bots) for one in names]
+    tracks = [setup.tracks(learner=bool(agents), start_days=True) for setup in setups]
+    for agent in agents[:1]:
+        for setup, days in zip(setups, tracks, strict=True):
+            agent.refuse_unfit(setup, days[0])
+    return Comparison(setups, tracks, agents, benchmark)
 
 
-def _summary(
-    comparison: Comparison, settings: dict[str, Any], tables: dict[str, pd.DataFrame]
-) -> dict[str, Any]:
-    symbols, rounds = comparison.symbols, tables["rounds.csv"]
-    summary = comparison.summary()
-    last_rows = rounds.groupby("symbol", sort=False).tail(1) if len(symbols) > 1 else rounds.tail(1)
-    latest = [_latest(symbol, row) for symbol, row in zip(symbols, last_rows.to_dict("records"), strict=True)]
-    if len(symbols) > 1:
-        summary["parts"] = {symbol.name: comparison.summary(part) for part, symbol in enumerate(symbols)}
+def _summary(comparison: Comparison) -> dict[str, Any]:
+    setups, agents, settings = comparison.setups, comparison.agents, comparison.settings
+    first, summary = setups[0], comparison.summary()
+    benchmark = comparison.benchmark_prices.name if comparison.benchmark_prices else baselines.HOLDING
+    summary["verdict"] = None if agents else lead_verdict(comparison, summary, benchmark)
+    if len(setups) > 1:
+        summary["parts"] = {setup.name: comparison.summary(part) for part, setup in enumerate(setups)}
+    every = first.spacing if agents else every_of(first.bots[0], settings.spacing)
+    sources = dict.fromkeys(prices.source for setup in setups for prices in setup.universe.prices)
+    resolved = {"agent": agents[0].name if agents else NONE, "sources": list(sources)}
     return {
-        "sentence": sentence(summary),
+        "sentence": sentence(summary, benchmark),
         **summary,
+        "benchmark": benchmark,
+        "policy": agents[0].policy_name if agents else None,
+        "portfolio": first.is_portfolio,
+        "every": every and every.label,
+        "unchecked": [bot.name for bot in first.bots if bot.ready_made],
         "bars_per_year": comparison.basket.bars_per_year,
         "start_day_count": len(comparison.tracks[0]),
-        "weights": {bot: last_rows[f"weight_{bot}"].mean() for bot in symbols[0].bots},
-        "latest": latest,
-        "data": [symbol.described() for symbol in symbols],
-        "notes": basket_notes(symbols) + comparison.agents[0].agent.notes(symbols),
-        "settings": settings,
-    }
-
-
-def _latest(symbol: Symbol, row: dict[Any, Any]) -> dict[str, Any]:
-    return {
-        "symbol": symbol.name,
-        **{key: row[key] for key in ("date", "position", "probability")},
-        "pending": row["date"] == symbol.prices.bars.index[-1],
-        "advice": {bot: row[f"advice_{bot}"] for bot in symbol.bots},
+        **outlook(comparison),
+        "data": [symbol for setup in setups for symbol in setup.described()],
+        "notes": notes(comparison),
+        "settings": settings.flat() | resolved | ({"spacing": first.spacing.label} if agents else {}),
     }

@@ -25,7 +25,7 @@ def advised_track(symbol: Symbol, first_new: int = 0, due: Ints | None = None) -
         track = replace(track, decisions=decisions, advice=symbol.advice.positions[decisions])
     if not symbol.settings.supervisor:
         return track
-    from tradebandit.jobs.supervise.masking import supervise_tracks
+    from tradebandit.jobs.trading.masking import supervise_tracks
 
     return supervise_tracks(symbol, [track]).tracks[0]
 

@@ -54,7 +54,7 @@ def init(
 
         check_saving(agent.name)  # or the account would drift from its backtest
     if settings.supervisor:
-        from tradebandit.jobs.supervise.masking import refuse_without_cash_arm
+        from tradebandit.jobs.trading.masking import refuse_without_cash_arm
 
         refuse_without_cash_arm(agent, settings)
     bots = choose_bots(settings.bots)

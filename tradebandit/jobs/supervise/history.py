@@ -10,17 +10,18 @@ from tradebandit import data
 from tradebandit.bots import choose_bots
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
-from tradebandit.jobs.supervise.tables import trades_table
-from tradebandit.jobs.trading.symbols import prepare
 from tradebandit.report.figures import count
 from tradebandit.settings.kinds import last_instant
 from tradebandit.supervisor.cases import STILL_OPEN, Cases
 from tradebandit.supervisor.features import MarketState
 from tradebandit.supervisor.reliability import Verdicts
 from tradebandit.supervisor.store import Robot
+from tradebandit.supervisor.tables import trades_table
 from tradebandit.supervisor.trades import WantedTrades
 from tradebandit.trading import usersfiles
 from tradebandit.trading.settings import Settings
+from tradebandit.trading.setup import prepare_all
+from tradebandit.trading.supervising import refuse_portfolio
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,13 @@ def observe(robot: Robot, features: tuple[str, ...], source: Any = None, **flags
             f"A network supervises one bot, but {robot.bot} is {len(bots)}. Train one each."
         )
     code = usersfiles.digests([str(robot.bot)], bots)
-    symbol = prepare(prices, bots, settings)
-    state = MarketState(symbol.prices.bars, features)
-    cases = WantedTrades.of(symbol.track())[0].cases(state)
-    return History(symbol.prices, state, cases, symbol.prices.bars.index[symbol.first], code=code)
+    (setup,) = prepare_all([prices], bots, settings)
+    refuse_portfolio(setup)
+    # The thesis's bots are asked at each decision, as by an agent. Any other runs as it is written.
+    (track,), (prices,) = setup.tracks(learner=bots[0].polled), setup.universe.prices
+    state = MarketState(prices.bars, features)
+    cases = WantedTrades.of(track)[0].cases(state)
+    return History(prices, state, cases, prices.bars.index[setup.first], code=code)
 
 
 def _from_file(path: str, prices: data.Prices, settings: Settings, features: tuple[str, ...]) -> History:

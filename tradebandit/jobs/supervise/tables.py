@@ -1,4 +1,4 @@
-"""Judged trades as a table, and what they earned with and without the supervisor."""
+"""What judged trades earned with and without the supervisor."""
 
 from pathlib import Path
 from typing import Any
@@ -7,47 +7,16 @@ import numpy as np
 import pandas as pd
 
 from tradebandit.bots.choosing import split_file
-from tradebandit.engine import Floats, Ints
+from tradebandit.engine import Floats
 from tradebandit.report.terminal.supervise import amount
-from tradebandit.supervisor.cases import Cases
 from tradebandit.supervisor.network import spell
-from tradebandit.supervisor.reliability import Verdicts
 from tradebandit.supervisor.store import Robot, Stored
-
-
-def trades_table(cases: Cases, verdicts: Verdicts, dates: pd.Index) -> pd.DataFrame:
-    """`date` is the bar whose close the verdict rests on; `entry` and `exit` are the bars of the fills."""
-    return pd.DataFrame({
-        "date": dates[cases.opened],
-        "entry": _spelt(dates, cases.opened + 1),
-        "exit": _spelt(dates, cases.closed),
-        "side": np.where(cases.sides > 0, "long", "short"),
-        "prediction": verdicts.prediction,
-        "reliability": verdicts.reliability,
-        "corrected": verdicts.corrected,
-        "threshold": verdicts.threshold,
-        "allowed": verdicts.allowed,
-        "result": cases.results,
-    })  # fmt: skip
-
-
-def _spelt(dates: pd.Index, bars: Ints) -> pd.Series:
-    """As text, which is missing for a bar that has yet to come."""
-    text = pd.Series(dates[np.minimum(bars, len(dates) - 1)].astype(str), dtype="string")
-    return text.where(bars < len(dates))
+from tradebandit.supervisor.tables import count_verdicts
 
 
 def running_profit(results: Floats, compounds: bool) -> Floats:
     """A bot's results are returns, which compound. A file's are added up, in whatever unit it has."""
     return np.cumprod(1 + results) - 1 if compounds else np.cumsum(results)
-
-
-def count_verdicts(trades: pd.DataFrame) -> dict[str, int]:
-    return {
-        "wanted": len(trades),
-        "judged": int(trades["prediction"].notna().sum()),
-        "vetoed": int((~trades["allowed"]).sum()),
-    }
 
 
 def tally(trades: pd.DataFrame, compounds: bool) -> dict[str, Any]:

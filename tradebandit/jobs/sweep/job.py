@@ -14,7 +14,6 @@ from tradebandit.bots import choose_bots
 from tradebandit.console import log, progress
 from tradebandit.errors import TradebanditError, import_extra, unknown
 from tradebandit.evaluation.metrics import METRICS, Period, measure, named
-from tradebandit.jobs.backtest import second_opinion
 from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.sweep import workers
 from tradebandit.jobs.sweep.checkpoint import Checkpoint
@@ -24,7 +23,7 @@ from tradebandit.jobs.sweep.ranking import ranked_cells
 from tradebandit.jobs.sweep.tasks import row_type
 from tradebandit.jobs.sweep.verdict import judge
 from tradebandit.jobs.sweep.walk_forward import seams_of, walk_forward
-from tradebandit.jobs.trading import baselines
+from tradebandit.jobs.trading import baselines, second_opinion
 from tradebandit.jobs.trading.playing import play_runs
 from tradebandit.jobs.trading.symbols import Symbol, load_symbols
 from tradebandit.schedule import Spacing
@@ -97,7 +96,7 @@ def sweep(*sources: Any, strategy: str | Path | None = None, report: bool = True
     settings = Settings.of({"seeds": SEEDS, **given})
     grid = Grid.of(axes, settings, len(chosen))
     if settings.supervisor:
-        from tradebandit.jobs.supervise.masking import refuse_without_cash_arm
+        from tradebandit.jobs.trading.masking import refuse_without_cash_arm
 
         for agent in grid.agents.values():
             refuse_without_cash_arm(agent, settings)

@@ -86,7 +86,7 @@ class Plan:
         symbol = self.symbols[name]
         tracks = [symbol.track(spacing, day) for day in (spacing.start_days if self.start_days else [0])]
         if self.supervised:
-            from tradebandit.jobs.supervise.masking import supervise_tracks
+            from tradebandit.jobs.trading.masking import supervise_tracks
 
             tracks = self._supervised_tracks[name, spacing] = list(supervise_tracks(symbol, tracks).tracks)
         return tracks

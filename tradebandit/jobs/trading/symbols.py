@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from tradebandit import data
-from tradebandit.bots import Advice, Bot, advise
+from tradebandit.bots import Bot
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
+from tradebandit.jobs.trading.advice import Advice, advise
 from tradebandit.markets.one_symbol.ledger import Quotes
 from tradebandit.markets.one_symbol.track import Track
 from tradebandit.schedule import Spacing

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Ints, Policy, kernel
+from tradebandit.engine import ROUND, Choice, Context, Feedback, Floats, Game, Ints, Policy, kernel
 from tradebandit.markets.one_symbol.accounts import Accounts
 from tradebandit.markets.one_symbol.ledger import BORROW, CLOSE, INTEREST, OPEN
 from tradebandit.markets.one_symbol.market import TradingMarket
@@ -35,7 +35,9 @@ class BotMarket(TradingMarket):
         self._shown = self._returns = None
         if "returns" in policy.needs:
             self._shown = self._by_lane(self._positions)
-            self._returns = self._by_lane(self.side_by_side([_returns(track) for track in tracks]))
+            self._returns = self.side_by_side([_returns(t) for t in tracks]).repeat(
+                np.diff(self.edges), axis=1
+            )
         self._first_traded = np.array([track.learning or -1 for track in tracks])
         self._held = self.opening_positions.astype(np.float64)
         self._record = np.zeros((len(self.rounds), lanes))
@@ -73,13 +75,13 @@ class BotMarket(TradingMarket):
         return np.ascontiguousarray(table.swapaxes(1, 2).repeat(np.diff(self.edges), axis=2))
 
 
-def _returns(track: Track) -> Floats:
+def _returns(track: Track) -> np.ndarray:
     """For each finished round: the log returns net of interest before the fill and after it, the summed
     squares of its bars' log returns, the years it took, the cost of a trade, and the cost of being short.
     """
     starts, ends = track.decisions[:-1], track.decisions[1:]
     if not len(starts):
-        return np.zeros((0, 6))
+        return np.zeros(0, ROUND)
     table = track.quotes.table
     bars = table[starts[0] : ends[-1] + 1]
 
@@ -92,7 +94,9 @@ def _returns(track: Track) -> Floats:
     squares = by_round(np.log(bars[1:, CLOSE] / bars[:-1, CLOSE]) ** 2)
     years = np.diff(track.quotes.times[track.decisions]) / (365.25 * DAY)
     cost = np.full(len(starts), sum(track.quotes.costs))
-    return np.column_stack([before, after, squares, years, cost, by_round(bars[1:, BORROW])])
+    return np.column_stack([years, 0 * years, before, after, squares, cost, by_round(bars[1:, BORROW])]).view(
+        ROUND
+    )[:, 0]
 
 
 def _missed(track: Track) -> Floats:

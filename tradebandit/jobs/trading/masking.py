@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs.trading.agents import Agent
 from tradebandit.jobs.trading.symbols import Symbol
+from tradebandit.jobs.trading.wanted import WantedTrades
 from tradebandit.markets.one_symbol.track import Track
 from tradebandit.supervisor.cases import LEAST_CASES, Cases
 from tradebandit.supervisor.features import MarketState
 from tradebandit.supervisor.reliability import Verdicts
-from tradebandit.supervisor.trades import WantedTrades
 from tradebandit.trading.settings import Settings
 
 MOST_NAMED = 10

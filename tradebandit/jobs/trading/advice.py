@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tradebandit.bots.lookahead import refuse_look_ahead
+from tradebandit.bots.lookahead import checked_answer
 from tradebandit.bots.protocol import Bot
+from tradebandit.bots.views import View
+from tradebandit.ledger.targets import BUY, SELL
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,11 @@ def advise(
     first = 0 if since is None else int(bars.index.searchsorted(since))
     columns, warmup = [], 0
     for bot in bots:
-        positions, needed = bot.positions(bars, out)
-        if check and bot.file is not None:
-            refuse_look_ahead(bot, bars, positions, out, max(first, bot.warmup))
-        columns.append(positions)
-        warmup = max(warmup, needed)
+        said = checked_answer(bot, View.of(bars), bool(out), check, first)
+        if said.signals is None:
+            columns.append(np.stack([said.weights_at(np.arange(len(bars)))[:, 0]] * 2))
+        else:
+            flags, long, away = said.signals[:, 0], np.int8(1), np.int8(out)
+            columns.append(np.stack([np.where(flags & BUY, long, away), np.where(flags & SELL, away, long)]))
+        warmup = max(warmup, said.warmup)
     return Advice(np.ascontiguousarray(np.stack(columns).T), warmup)

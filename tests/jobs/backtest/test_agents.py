@@ -5,19 +5,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.generated import bars_from_returns, random_bars
-from tests.trading import symbol_of
+from tests.trading import run, track_of
 from tradebandit import backtest
-from tradebandit.jobs.trading.agents import AGENTS, Agent
-from tradebandit.jobs.trading.playing import Runs, play_runs
+from tradebandit.trading import agents
+from tradebandit.trading.playing import Runs, play_runs
 
 BARS = random_bars(320, seed=4)
+AGENTS = [name for name in agents.AGENTS if name != agents.NONE]
 EVERY_AGENT = [*AGENTS, "ucb1", "thompson", "hedge", "exp3"]
 
 
 def decisions(bars, agent, **flags):
-    symbol = symbol_of(bars, **flags)
-    played = play_runs(Agent(agent), [Runs(symbol.track(), np.array([3]), 0.2, 0.05, symbol.bots)])[0]
-    return played.rounds, played.accounts.statement(1.0).equity
+    result = run(bars, agent=agent, seed=3, seeds=1, cash=1, **flags)
+    return result.rounds, result.equity.to_numpy()
 
 
 @pytest.mark.parametrize("agent", EVERY_AGENT)
@@ -31,6 +31,8 @@ def test_changing_or_cutting_the_future_changes_nothing_earlier(agent, cut, spac
         later_rounds, later_equity = decisions(pd.concat([BARS[:cut], future]), agent, **flags)
         earlier = later_rounds[: len(rounds)].copy()
         earlier.loc[len(rounds) - 1, "reward"] = np.nan
+        if rounds.date.iloc[-1] == BARS.index[cut - 1]:  # an order that is still pending has an estimate
+            earlier.loc[len(rounds) - 1, "position"] = rounds.position.iloc[-1]
         pd.testing.assert_frame_equal(rounds, earlier, check_exact=True)
         assert equity.tolist() == later_equity[: len(equity)].tolist()
 
@@ -41,13 +43,14 @@ def test_changing_or_cutting_the_future_changes_nothing_earlier(agent, cut, spac
 def test_a_lane_gives_the_same_bits_alone_or_in_any_batch(agent, width, place, short):
     place %= width
     track, other = (
-        symbol_of(BARS, spacing=2, short=short).track(),
-        symbol_of(BARS, spacing=1, short=short).track(),
+        track_of(BARS, spacing=2, short=short),
+        track_of(BARS, spacing=1, short=short),
     )
+    agent = agents.Agent(agent, "bayes-kelly" if agent == "recommended" else agent)
     rates = np.linspace(0.01, 0.6, width)
     batch = [Runs(other, np.arange(5), 0.3, 0.1), Runs(track, np.arange(width), rates, rates / 2)]
-    together = play_runs(Agent(agent), batch)[1].accounts.summaries()[place]
-    alone = play_runs(Agent(agent), [batch[1][place : place + 1]])[0].accounts.summaries()[0]
+    together = play_runs(agent, batch)[1].accounts.summaries()[place]
+    alone = play_runs(agent, [batch[1][place : place + 1]])[0].accounts.summaries()[0]
     assert together.tobytes() == alone.tobytes()
 
 
@@ -57,7 +60,8 @@ def test_a_blend_stays_within_the_band_of_the_bots_weighted_mean(agent):
     weights = rounds.filter(like="weight_").to_numpy()
     mean = (weights * rounds.filter(like="advice_").to_numpy()).sum(axis=1)
     assert weights.min() >= 0 and weights.sum(axis=1) == pytest.approx(1)
-    assert np.abs(rounds.position - mean).max() <= 0.1 + 1e-9
+    assert np.abs(rounds.target - mean).max() <= 0.05 + 1e-9
+    assert np.abs(rounds.position - rounds.target).max() <= 0.1 + 0.015  # and a day's drift
 
 
 def test_the_band_saves_trades():
@@ -90,11 +94,11 @@ def test_flat_prices_and_a_single_bot_are_no_trouble(agent):
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-def test_recommended_follows_a_bot_that_is_right_and_fades_one_that_is_wrong(sign):
+def test_bayes_kelly_follows_a_bot_that_is_right_and_fades_one_that_is_wrong(sign):
     mood = np.repeat(np.random.default_rng(0).choice([-1, 1], 100), 15)
     bars = bars_from_returns(np.random.default_rng(1).normal(0.004 * mood, 0.01))
     hint = pd.Series(sign * mood > 0, bars.index)
     rounds, _ = decisions(
-        bars, "recommended", spacing=1, bots=["short", "long", "rsi", lambda b: hint[b.index]]
+        bars, "bayes-kelly", spacing=1, bots=["short", "long", "rsi", lambda b: hint[b.index]]
     )
     assert np.corrcoef(rounds.position[-700:], mood[-700:])[0, 1] > 0.95

@@ -1,19 +1,23 @@
+from operator import attrgetter
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.generated import random_bars
-from tests.trading import account, symbol_of
-from tradebandit.jobs.backtest.second_opinion import to_vectorbt
-from tradebandit.jobs.trading.agents import Agent
-from tradebandit.jobs.trading.playing import Runs, play_runs
-from tradebandit.markets.one_symbol import ledger
-from tradebandit.markets.one_symbol.accounts import Accounts
+from tests.trading import account, track_of
+from tradebandit.ledger.summaries import FEES, WORST_FALL
+from tradebandit.markets.trading.accounts import PositionAccounts
+from tradebandit.markets.trading.side_accounts import LongOrCashAccounts
+from tradebandit.markets.trading.track import RUIN_LOSS
+from tradebandit.trading.agents import Agent
+from tradebandit.trading.playing import Runs, play_runs
+from tradebandit.trading.verifying import to_vectorbt
 
 
 def statement(*arguments, **costs):
-    return account(*arguments, **costs).statement(1000.0)
+    return account(*arguments, **costs).statement()
 
 
 def test_a_signal_fills_at_the_next_open():
@@ -21,31 +25,33 @@ def test_a_signal_fills_at_the_next_open():
 
 
 def test_a_decision_on_the_last_bar_stays_pending():
-    assert len(statement([100, 121], [0, 1]).fills) == 0
+    assert [len(made) for made in attrgetter("fills", "orders")(statement([100, 121], [0, 1]))] == [0, 1]
 
 
 def test_a_reversal_fills_whole():
-    cash, shares, _, _ = ledger.fill(0.0, 10.0, -1.0, 80.0, (0.0, 0.0))
-    assert (cash, shares) == (1600, -10)
-    assert statement([100, 80, 80], [1, -1]).equity[-1] == 800
+    done = statement([100, 80, 80], [1, -1])
+    assert (done.fills["shares"].tolist(), done.equity[-1]) == ([10, -20], 800)
 
 
 def test_both_legs_of_a_reversal_pay_the_fee():
-    assert ledger.fill(0.0, 10.0, -1.0, 100.0, (0.001, 0.0))[3] == pytest.approx(2.00)
+    assert statement([100, 100, 100], [1, -1], fee=0.001).fills["fee"][1] == pytest.approx(2 / 1.001)
 
 
 def test_fees_leave_cash():
     done = statement([100, 100, 100], [1, 0], fee=0.01)
-    assert done.fills[0, ledger.TRADED] == pytest.approx(9.90099, abs=5e-6)
+    assert done.fills["shares"][0] == pytest.approx(9.90099, abs=5e-6)
     assert done.equity[-1] == pytest.approx(980.198, abs=5e-4)
 
 
-def test_an_exit_needs_no_cash():
-    assert ledger.fill(0.0, 10.0, 0.0, 100.0, (0.01, 0.0))[:2] == (990, 0)
+def test_an_exit_is_made_even_if_its_fee_exceeds_its_proceeds():
+    done = statement([100, 0.1, 0.1], [0.5, 0], min_fee=5.0, whole_shares=True)
+    assert done.fills[["shares", "fee"]].tolist() == [(5, 5), (-5, 5)] and done.equity[-1] == pytest.approx(
+        490.5
+    )
 
 
 def test_slippage_is_always_against_us():
-    assert statement([100, 100, 100], [1, 0], slippage=0.01).fills[:, ledger.PRICE].tolist() == [101, 99]
+    assert statement([100, 100, 100], [1, 0], slippage=0.01).fills["price"].tolist() == [101, 99]
 
 
 def test_a_short_is_not_negated_returns():
@@ -74,36 +80,44 @@ def test_cash_earns_the_rate_that_was_known_at_the_close_before():
 
 
 def test_a_ruined_shadow_account_takes_a_finite_loss_and_starts_again():
-    track = account([100, 250, 125, 125], [0, 0, 0, 0]).track
-    losses = ledger.shadow_losses(
-        track.quotes.table, (0.0, 0.0), track.decisions, -np.ones((1, 4)), np.zeros((2, 1))
+    bars = random_bars(4).assign(open=[100, 100, 250, 125], close=[100, 250, 125, 125])[["open", "close"]]
+    jumps = bars.index.strftime("%Y-%m-%d").tolist()
+    track = track_of(
+        bars, bots="short", short=True, spacing="1bars", fee_bps=0, borrow_bps=0, accept_jumps=jumps
     )
-    assert losses[:2, 0].tolist() == pytest.approx([ledger.RUIN_LOSS, -np.log(1.5)])
+    assert track.losses[:2, 0].tolist() == pytest.approx([RUIN_LOSS, -np.log(1.5)])
 
 
 @pytest.mark.parametrize("choices", [[0, 1], [-1, 1], [-1, -0.4, 0, 0.3, 0.999, 1], np.linspace(0, 1, 41)])
 def test_equity_agrees_with_vectorbt_on_random_positions(choices):
     for seed in range(3):
-        track = symbol_of(random_bars(500, seed), spacing=3, fee_bps=20, slippage_bps=7, borrow_bps=0).track()
-        ours = Accounts.holding(
+        track = track_of(
+            random_bars(500, seed), spacing=3, fee_bps=20, slippage_bps=7, borrow_bps=0, cash=5000
+        )
+        ours = PositionAccounts.holding(
             track, np.random.default_rng(seed).choice(choices, (1, track.rounds)).astype(float)
         )
-        theirs = to_vectorbt([ours], ["x"], 5000.0)
-        assert ours.statement(5000.0).equity == pytest.approx(theirs.value().to_numpy(), rel=1e-9)
-        assert ours.summaries()[0, ledger.WORST_FALL] - 1 == pytest.approx(theirs.max_drawdown())
-        assert ours.summaries()[0, ledger.FEES] * 5000 == pytest.approx(theirs.orders.fees.sum())
+        theirs = to_vectorbt([ours], [["x"]])
+        assert ours.statement().equity == pytest.approx(theirs.value().to_numpy(), rel=1e-9)
+        assert ours.summaries()[0, WORST_FALL] - 1 == pytest.approx(theirs.max_drawdown())
+        assert ours.summaries()[0, FEES] * 5000 == pytest.approx(theirs.orders.fees.sum())
 
 
 @given(st.integers(0, 99), st.integers(1, 30), st.integers(0, 60), st.sampled_from([0, 4]))
 def test_shared_walks_equal_each_lanes_own(seed, spacing, learning, interest):
     bars = random_bars(260, seed)
     flags = {"start": bars.index[40 + learning], "learn_from": bars.index[0], "interest": interest}
-    track = symbol_of(bars, spacing=spacing, slippage_bps=3, **flags).track()
-    shared = play_runs(Agent("exp4"), [Runs(track, np.arange(12), 0.2, 0.3)])[0].accounts
-    own = Accounts.holding(track, shared.positions())
+    track = track_of(bars, spacing=spacing, slippage_bps=1000 * (seed % 5) + 3, **flags)
+    shared = play_runs(Agent("exp4", "exp4"), [Runs(track, np.arange(12), 0.2, 0.3)])[0].accounts
+    assert isinstance(shared, LongOrCashAccounts)
+    own = PositionAccounts.holding(track, shared.positions())
     assert shared.summaries() == pytest.approx(own.summaries(), rel=1e-9, abs=1e-12)
     assert shared.growth() == pytest.approx(own.growth(), rel=1e-12)
     for marks in (None, np.array([0, 0, 3, 3, 50])):
         assert shared.equity(marks) == pytest.approx(own.equity(marks), rel=1e-12)
+    totals = np.zeros((2, 2, 3, 12))
+    for accounts, total in zip((shared, own), totals, strict=True):
+        accounts.add_to(total, np.array([0, 1, 50]))
+    assert totals[0] == pytest.approx(totals[1], rel=1e-12)
     for ours, theirs in zip(*(a.summed_returns(np.array([0, 5, 12])) for a in (shared, own)), strict=True):
         assert ours == pytest.approx(theirs, abs=1e-12)

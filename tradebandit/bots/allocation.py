@@ -1,0 +1,41 @@
+"""Long-only weights that sum to 1, from centred returns shaped (bars, symbols)."""
+
+import numpy as np
+
+from tradebandit.engine import Floats
+
+NEWTON_STEPS = 100
+
+
+def inverse_volatility(returns: Floats) -> Floats:
+    return _summing_to_one(1 / np.linalg.norm(returns, axis=0))
+
+
+def equal_risk(returns: Floats) -> Floats:
+    """Equal contributions to risk: the minimum of x'Cx / 2 − Σ log x, by damped Newton steps (Spinu 2013)."""
+    spread = np.linalg.norm(returns, axis=0)
+    correlation = (returns / spread).T @ (returns / spread)
+    held = np.full(len(spread), np.sqrt(len(spread) / max(correlation.sum(), 1e-12)))
+    for _ in range(NEWTON_STEPS):
+        slope = correlation @ held - 1 / held
+        change = np.linalg.solve(correlation + np.diag(held**-2 + 1e-14), slope)
+        distance = np.sqrt(max(slope @ change, 0.0))
+        held -= change / (1 + np.abs(change / held).max() if distance > 0.3 else 1)
+        if distance < 1e-8:
+            break
+    return _summing_to_one(held / spread)
+
+
+def least_variance(returns: Floats) -> Floats:
+    """The minimum of |Rx|² + (Σx − 1)² over x ≥ 0 is a multiple of the weights with the least variance."""
+    from scipy.optimize import nnls
+
+    scaled = returns / np.linalg.norm(returns, axis=0).min()
+    system = np.vstack([scaled, np.ones(scaled.shape[1])])
+    return _summing_to_one(
+        nnls(system, np.append(np.zeros(len(scaled)), 1.0), maxiter=30 * scaled.shape[1])[0]
+    )
+
+
+def _summing_to_one(weights: Floats) -> Floats:
+    return weights / weights.sum()

@@ -1,0 +1,244 @@
+"""Ask a bot, and put what it says in one form."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tradebandit import indicators
+from tradebandit.bots.options import ATR_WINDOW, Distance
+from tradebandit.bots.protocol import REQUIRED, Bot
+from tradebandit.bots.views import View
+from tradebandit.engine import Floats, Ints
+from tradebandit.errors import shown
+from tradebandit.formats import stamp
+from tradebandit.ledger.targets import BUY, COVER, SELL, SHORT, STARTS_SHORT
+from tradebandit.usercode import blame
+
+NO_ROWS = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a bot says at every close. Arrays are (bars, symbols). It has `signals`, or else weights."""
+
+    warmup: int
+    signals: NDArray[np.uint8] | None = None
+    """The ledger's flags."""
+    weights: Floats | None = None
+    on_demand: Callable[[Ints], Floats] | None = None
+    """A built-in portfolio's weights on some bars."""
+    gaps: Floats | None = None
+    """(bars, 3, symbols): what a stop, trail and take entered there add to their shares of the price."""
+    share: float = 1.0
+    """Of the account, for each symbol: less than 1 for a one-symbol bot that runs on several."""
+    dropped_shorts: bool = False
+    """Whether a negative target was read as cash, for want of `--short`."""
+
+    def weights_at(self, rows: Ints) -> Floats:
+        if self.on_demand:
+            return self.on_demand(rows)
+        assert self.weights is not None
+        return self.weights if len(rows) == len(self.weights) else self.weights[rows]
+
+    def table(self) -> Floats:
+        """All that it says, with a row a bar."""
+        parts = [part for part in (self.signals, self.weights, self.gaps) if part is not None]
+        return np.hstack([part.reshape(len(part), -1) for part in parts], dtype=float)
+
+
+def answer(bot: Bot, view: View, short: bool = False) -> Answer:
+    """`ask`, with the distances of the bot's exits."""
+    return with_exits(ask(bot, view, short), bot, view)
+
+
+def ask(bot: Bot, view: View, short: bool = False) -> Answer:
+    """Run the bot's function. Of its options, only `every`, `size` and `risk` change the answer."""
+    if bot.built_in and bot.is_portfolio:
+        _, warmup = _run(bot, bot, view.on(NO_ROWS))
+        if bot.options.sized:
+            raise bot.refusal("it sets its own weights, so it takes neither size nor risk")
+        return Answer(
+            warmup, on_demand=lambda rows: _refuse_shorts(bot, bot(view.on(rows)), view.on(rows), short)
+        )
+    if not bot.built_in and (
+        missing := [k for k, v in bot.defaults.items() if v is REQUIRED and k not in bot.parameters]
+    ):
+        raise bot.refusal(f"it needs a value for {missing[0]}, as in FILE.py:{missing[0]}=20")
+    said, warmup = _run(bot, bot, view)
+    if bot.ready_made:
+        said = _within(bot, said, view)
+        warmup = max(warmup, int(view.index.searchsorted(said.index[0])))
+    if isinstance(said, list) and said and np.ndim(said[0]):
+        said = tuple(said)
+    if isinstance(said, tuple) and len(said) in (2, 4):
+        share = 1 / view.width if not bot.options.sized else 1.0
+        return Answer(warmup, _signals(bot, [_condition(bot, one, view) for one in said], short), share=share)
+    return _targets(bot, said, view, short, warmup)
+
+
+def with_exits(said: Answer, bot: Bot, view: View) -> Answer:
+    """Add the distances that depend on the bar."""
+    if not any(one and not one.share for one in bot.options.distances):
+        return said
+    gaps, warmup = np.zeros((len(view), 3, view.width)), said.warmup
+    for kind, distance in enumerate(bot.options.distances):
+        if distance and not distance.share:
+            gaps[:, kind], needed = _amounts(bot, distance, view)
+            warmup = max(warmup, needed)
+    return replace(said, gaps=gaps, warmup=warmup)
+
+
+def side_by_side(answers: Sequence[Answer], places: Sequence[Ints], bars: int) -> Answer:
+    """A one-symbol bot's answers for several symbols, which have their bars at `places`."""
+
+    def joined(name: str) -> Any:
+        if (sample := getattr(answers[0], name)) is None:
+            return None
+        whole = np.zeros((bars, *sample.shape[1:-1], len(answers)), sample.dtype)
+        for symbol, (one, own) in enumerate(zip(answers, places, strict=True)):
+            values = getattr(one, name)[one.warmup :, ..., 0]
+            if len(own := own[one.warmup :]):
+                whole[own[0] : own[-1] + 1, ..., symbol] = values.repeat(
+                    np.diff(own, append=own[-1] + 1), axis=0
+                )
+                whole[own[-1] :, ..., symbol] = values[-1]
+        return whole
+
+    ready = min(own[min(one.warmup, len(own) - 1)] for one, own in zip(answers, places, strict=True))
+    weights, share = joined("weights"), 1 / len(answers)
+    return Answer(
+        int(ready),
+        joined("signals"),
+        None if weights is None else weights * share,
+        gaps=joined("gaps"),
+        share=share,
+        dropped_shorts=any(one.dropped_shorts for one in answers),
+    )
+
+
+def _run(bot: Bot, function: Callable[..., Any], view: View) -> tuple[Any, int]:
+    """What `function` gives, and the bars that it needs."""
+    own = function is not bot or not bot.built_in
+    code = getattr(function, "__code__", None)
+    file = code.co_filename if code else bot.file
+    with blame(file) if file else nullcontext(), indicators.noting_warmups() as warmups:
+        said = function(view.for_users() if own else view)
+    return said, max([bot.warmup, *warmups])
+
+
+def _amounts(bot: Bot, distance: Distance, view: View) -> tuple[Floats, int]:
+    if distance.function is None:
+        return distance.atrs * indicators.atr(view, ATR_WINDOW).reshape(len(view), -1), ATR_WINDOW
+    said, warmup = _run(bot, distance.function, view)
+    amounts = _by_bar(bot, said, view, np.nan)
+    if (negative := (amounts < 0).any(axis=1)).any():
+        raise bot.refusal(f"an exit's distance is negative on {stamp(view.index[negative.argmax()])}")
+    return np.where((amounts > 0) & (amounts < np.inf), amounts, np.nan), warmup
+
+
+def _signals(bot: Bot, conditions: Sequence[NDArray[np.bool_]], short: bool) -> NDArray[np.uint8]:
+    flags: tuple[int, ...] = (BUY, SELL, SHORT, COVER)
+    if len(conditions) == 4 and not short and conditions[2].any():
+        raise bot.refusal("it sells short, which needs --short")
+    if reverses := short and len(conditions) == 2:
+        flags = (BUY | COVER, SELL | SHORT)
+    signals = conditions[0].view(np.uint8) * np.uint8(flags[0])
+    for condition, flag in zip(conditions[1:], flags[1:], strict=False):
+        signals |= condition.view(np.uint8) * np.uint8(flag)
+    return signals | np.uint8(STARTS_SHORT) if reverses else signals
+
+
+def _condition(bot: Bot, said: Any, view: View) -> NDArray[np.bool_]:
+    if (
+        isinstance(said, pd.Series)
+        and said.dtype == bool
+        and (said.index is view.index or said.index.equals(view.index))
+    ):
+        said = said.to_numpy()
+    if isinstance(said, np.ndarray) and said.dtype == bool and said.shape == (len(view),) and view.width == 1:
+        return said[:, None]
+    values = _by_bar(bot, said, view, 0.0)
+    if ((values != 0) & (values != 1) & ~np.isnan(values)).any():
+        raise bot.refusal("its buy and sell conditions must be true or false")
+    return values == 1
+
+
+def _targets(bot: Bot, said: Any, view: View, short: bool, warmup: int) -> Answer:
+    options = bot.options
+    values = _by_bar(bot, said, view)
+    if np.isinf(values).any():
+        raise bot.refusal(
+            f"its target on {stamp(view.index[np.isinf(values).any(axis=1).argmax()])} is infinite"
+        )
+    if np.isnan(values).any():
+        values = np.nan_to_num(values if bot.is_portfolio else pd.DataFrame(values).ffill().to_numpy())
+    dropped = not (short or bot.is_portfolio) and bool((values < 0).any())
+    values = _refuse_shorts(bot, np.maximum(values, 0.0) if dropped else values, view, short)
+    if not options.sized:
+        return Answer(warmup, weights=values, dropped_shorts=dropped)
+    if (np.sign(values) != values).any():
+        raise bot.refusal("size and risk are for conditions, or a true-or-false target, but it gives weights")
+    signals = _signals(bot, [values > 0, values <= 0, values < 0, values >= 0], True)
+    return Answer(warmup, signals, dropped_shorts=dropped)
+
+
+def _refuse_shorts(bot: Bot, weights: Floats, view: View, short: bool) -> Floats:
+    if not short and weights.size and weights.min() < -1e-12:
+        row, symbol = np.argwhere(weights < -1e-12)[0]
+        raise bot.refusal(
+            f"its weight for {(view.symbols or ())[symbol]} on {stamp(view.index[view.rows][row])} is "
+            f"{weights[row, symbol]:g}, and a short position needs --short"
+        )
+    return np.require(weights, np.float64, ["C", "W"])
+
+
+def _within(bot: Bot, table: pd.Series | pd.DataFrame, view: View) -> pd.Series | pd.DataFrame:
+    """A ready-made table, less its rows from outside the prices' period."""
+    if not isinstance(table.index, pd.DatetimeIndex):
+        raise bot.refusal("its index must hold the dates")
+    table = table.tz_localize(None).sort_index()
+    if len(inside := table.loc[view.index[0] : view.index[-1]]):
+        return inside
+    raise bot.refusal(
+        f"it has other dates than the bars, which run from {stamp(view.index[0])} to {stamp(view.index[-1])}"
+    )
+
+
+def _by_bar(bot: Bot, said: Any, view: View, missing: float | None = None) -> Floats:
+    """(bars, symbols). A date that is left out gets `missing`, or else repeats the row before."""
+    labelled = isinstance(said, pd.Series) and not isinstance(said.index, pd.DatetimeIndex)
+    if view.symbols and (isinstance(said, Mapping) or labelled):
+        said = pd.DataFrame(dict(said), view.index)
+    if isinstance(said, pd.Series | pd.DataFrame) and not said.index.equals(view.index):
+        if not (said.index.is_unique and said.index.isin(view.index).all()):
+            raise bot.refusal(
+                "its answer has other dates than the bars; use .reindex(bars.index, method='ffill')"
+            )
+        if missing is None:
+            said = said.astype(float).sort_index().reindex(view.index, method="ffill")
+        else:
+            said = said.astype(float).reindex(view.index, fill_value=missing)
+    try:
+        if said is None or isinstance(said, tuple | str):
+            raise TypeError
+        is_pandas = isinstance(said, pd.Series | pd.DataFrame)
+        values = said.to_numpy(np.float64, na_value=np.nan) if is_pandas else np.asarray(said, np.float64)
+        if not (view.symbols and isinstance(said, pd.DataFrame)):
+            by_symbol = view.symbols and not is_pandas and values.shape == (view.width,) != (len(view),)
+            values = values[:, None] if values.ndim == 1 and not by_symbol else values
+            return np.broadcast_to(values, (len(view), view.width))
+    except (TypeError, ValueError):
+        wanted = (
+            "a table of weights, or a dict of them" if bot.is_portfolio else "`buy, sell` or one position"
+        )
+        raise bot.refusal(f"it must return {wanted}, with a value a bar, not {shown(said)}") from None
+    if tuple(said.columns) == view.symbols:
+        return values
+    whole = np.zeros((len(view), view.width))
+    whole[:, view.places_of(said.columns, bot.refusal)] = values
+    return whole

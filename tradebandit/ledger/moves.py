@@ -1,0 +1,149 @@
+"""A cache of `walk` for the many lanes that are always all in one symbol or all out, at costs in proportion.
+
+In a round such a lane can only stay out, sell, buy or stay in. Those four are walked once, and a lane's
+summary is joined from theirs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tradebandit.engine import Floats, Ints, folder_kernel, kernel
+from tradebandit.ledger.book import Rules
+from tradebandit.ledger.marking import GROSS, UNIT
+from tradebandit.ledger.panel import Panel
+from tradebandit.ledger.summaries import (
+    FEES,
+    FIELDS,
+    GROWTH,
+    PEAK,
+    TRADES,
+    TROUGH,
+    WORST_FALL,
+    summarise_path,
+)
+from tradebandit.ledger.targets import Targets, options
+from tradebandit.ledger.walking import walk
+
+BLOCK = 7
+"""Rounds to a byte of recorded sides. Its lowest bit is the side held before them."""
+SIDES = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]])
+"""Four lanes' positions in even and in odd rounds. Between them they make every move in every round."""
+KEEPS_SHARES = options(out=0.0)
+
+
+class Moves(NamedTuple):
+    """A move's number is 1 for being long before it, plus 2 for being long after."""
+
+    summaries: Floats
+    """(rounds, 4, fields)"""
+    growth: Floats
+    """(bars from the first decision, 4): within the round so far."""
+
+
+def walk_moves(panel: Panel, rules: Rules, decisions: Ints) -> Moves:
+    rounds, first = len(decisions), int(decisions[0])
+    moves = Moves(np.zeros((rounds, 4, FIELDS)), np.ones((panel.last + 1 - first, 4)))
+    edges = np.append(decisions, panel.last)
+    # Trading on every round wears an account away, so the walks start afresh before it could underflow.
+    stretch = int(200 / (2 * (rules.fee + rules.slippage) + 1e-3))
+    for start in range(0, rounds, stretch):
+        lead, stop = max(start - 1, 0), min(start + stretch, rounds)
+        sides = np.ascontiguousarray(SIDES[:, np.arange(lead, stop) % 2, None])
+        targets, begin = Targets(decisions[lead:stop], weights=sides, options=KEEPS_SHARES), int(edges[lead])
+        walked = walk(panel, rules, targets, begin, int(edges[stop]), rows=(UNIT, GROSS), fills=True)
+        _split(
+            walked.paths,
+            walked.fills,
+            panel.interest[begin:],
+            edges[lead : stop + 1] - begin,
+            begin,
+            lead,
+            start,
+            moves.summaries,
+            moves.growth[begin - first :],
+        )
+    return moves
+
+
+@folder_kernel
+def _split(
+    paths: Floats,
+    fills: np.ndarray,
+    interest: Floats,
+    edges: Ints,
+    begin: int,
+    lead: int,
+    start: int,
+    summaries: Floats,
+    growth: Floats,
+) -> None:
+    """Cut the four lanes' paths, which begin with round `lead`, into the rounds from `start` on."""
+    made = 0
+    for lane in range(4):
+        units, gross = paths[0, lane], paths[1, lane]
+        for round in range(lead, lead + len(edges) - 1):
+            bar, end = edges[round - lead], edges[round - lead + 1]
+            fee = trades = 0.0
+            if (
+                made < len(fills)
+                and fills[made].lane == lane
+                and fills[made].bar == begin + bar + 1
+                and end > bar
+            ):
+                fee, trades, made = fills[made].fee / units[bar], 1.0, made + 1
+            if round >= start:
+                move = int(SIDES[lane, 1 - round % 2] + 2 * SIDES[lane, round % 2])
+                summary = summaries[round, move]
+                summarise_path(units[bar : end + 1], units[bar:], gross[bar:], interest[bar:], summary)
+                summary[FEES], summary[TRADES] = fee, trades
+                for later in range(bar + 1, end + 1):
+                    growth[later, move] = units[later] / units[bar]
+
+
+@kernel
+def _join(first: Floats, i: int, second: Floats, j: int, out: Floats, k: int) -> None:
+    """Row k of `out` summarises the path of row i of `first` followed by that of row j of `second`."""
+    growth, peak = first[i, GROWTH], first[i, PEAK]
+    trough = growth * second[j, TROUGH]
+    out[k, WORST_FALL] = min(first[i, WORST_FALL], second[j, WORST_FALL], trough / peak)
+    out[k, TROUGH] = min(first[i, TROUGH], trough)
+    out[k, PEAK] = max(peak, growth * second[j, PEAK])
+    out[k, FEES] = first[i, FEES] + growth * second[j, FEES]
+    out[k, GROWTH] = growth * second[j, GROWTH]
+    for field in range(TRADES, FIELDS):
+        out[k, field] = first[i, field] + second[j, field]
+
+
+@kernel
+def _empty_summaries(rows: int) -> Floats:
+    summaries = np.zeros((rows, FIELDS))
+    for row in range(rows):
+        for field in range(FEES):
+            summaries[row, field] = 1.0
+    return summaries
+
+
+@kernel
+def join_moves(moves: Floats, skipped: int, sides: Ints) -> Floats:
+    """Summaries of long-or-cash lanes, exact to the bar, at the cost of one join a lane a block of rounds.
+
+    `sides` is (blocks, lanes), and its first `skipped` rounds were played without money.
+    """
+    totals = _empty_summaries(sides.shape[1])
+    nothing = _empty_summaries(4)
+    paths = _empty_summaries(2 << BLOCK)
+    for block in range(skipped // BLOCK, (skipped + len(moves) - 1) // BLOCK + 1):
+        for field in range(FIELDS):
+            paths[0, field] = paths[1, field] = nothing[0, field]
+        for step in range(BLOCK):
+            round = block * BLOCK + step - skipped
+            options = moves[round] if 0 <= round < len(moves) else nothing
+            known = 2 << step
+            for code in range(known):
+                held = code >> step if round > 0 else 0
+                _join(paths, code, options, held + 2, paths, code + known)
+                _join(paths, code, options, held, paths, code)
+        for lane in range(sides.shape[1]):
+            _join(totals, lane, paths, sides[block, lane], totals, lane)
+    return totals

@@ -1,0 +1,1 @@
+"""Trading as a bandit game, on the one ledger."""

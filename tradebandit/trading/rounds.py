@@ -1,0 +1,36 @@
+"""A run's decisions as a table."""
+
+import numpy as np
+import pandas as pd
+
+from tradebandit.ledger import Statement
+from tradebandit.ledger.panel import CLOSE
+from tradebandit.markets.trading.accounts import Accounts
+from tradebandit.trading.playing import Reasons
+
+
+def rounds_table(account: Accounts, statement: Statement, reasons: Reasons | None) -> pd.DataFrame:
+    """A row for each decision with money. Its `position` is what was held once it had been carried out.
+
+    With no `reasons`, the account is the first bot's own.
+    """
+    track, targets = account.track, account.positions()[0]
+    names = track.bots.names if reasons else track.bots.names[:1]
+    reasons = reasons or Reasons(np.full(len(targets), np.nan), targets[:, None], np.ones((len(targets), 1)))
+    shares = statement.last_shares
+    shares[statement.orders["symbol"]] = statement.orders["held"]
+    held = np.append(statement.values.sum(axis=0), shares @ track.panel.prices[CLOSE, :, -1])
+    equity = np.append(statement.equity, statement.next_equity)
+    done = track.traded - track.first + (not track.rules.at_close)
+    position = np.divide(held[done], equity[done], out=np.zeros(len(done)), where=equity[done] > 0)
+    table = pd.DataFrame({
+        "date": track.panel.dates[track.traded],
+        "position": position.round(12),
+        "probability": reasons.probability,
+        "reward": np.append(np.broadcast_to(account.rewards()[0], len(targets) - 1), np.nan),
+    })  # fmt: skip
+    by_bot = [f"{kind}_{name}" for kind in ("advice", "weight") for name in names]
+    columns = pd.DataFrame(
+        np.column_stack([reasons.advice, reasons.weights, targets]), columns=[*by_bot, "target"]
+    )
+    return pd.concat([table, columns], axis=1)
