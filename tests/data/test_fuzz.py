@@ -21,10 +21,10 @@ from tradebandit.errors import TradebanditError
 
 CASES = int(os.environ.get("TRADEBANDIT_FUZZ_CASES", 150))
 CELLS = [
-    "", " ", "0", "-1", "1e308", "1e-320", "1e999", "inf", "nan", "-", "9" * 30, "1,5", '"', "\0", "²", "٣", "True",
-    "0001-01-01", "9999-12-31", "2262-04-11 23:59", "1677-09-22", "2021-02-30", "202401", "Jan-21", "24:00",
-    "2021-03-15T10:00+99:99", "1615766400", "45000", "Close", "Date", "Time", "Ticker", "Year", "Month", "Split",
-    "Dividends", "Adj Close", "C", "AAPL", "x" * 300,
+    "", " ", "0", "-1", "1e308", "1e-320", "1e999", "inf", "nan", "-", "9" * 30, "1,5", '"', "\0", "²", "٣",
+    "True", "0001-01-01", "9999-12-31", "2262-04-11 23:59", "1677-09-22", "2021-02-30", "202401", "Jan-21",
+    "24:00", "2021-03-15T10:00+99:99", "1615766400", "45000", "Close", "Date", "Time", "Ticker", "Year",
+    "Month", "Split", "Dividends", "Adj Close", "C", "AAPL", "x" * 300,
 ]  # fmt: skip
 FLAGS = {
     "ticker": ["A", "A,B", ",", "Close", 7],

@@ -44,6 +44,7 @@ def test_every_ticker_of_a_table(saved, frame):
 
 def test_a_table_of_closes_may_use_any_names():
     assert names(CLOSES[["C", "LOW"]].set_axis(["US stocks", "bonds"], axis=1)) == ["US stocks", "bonds"]
+    assert names(CLOSES.rename(columns=str.lower).drop(columns="low").assign(x=9.0)) == ["c", "jpm", "t", "x"]
     assert names(CLOSES[["C", "JPM"]]) == ["C", "JPM"]
 
 

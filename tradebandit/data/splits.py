@@ -51,6 +51,8 @@ class Gap:
 
     @property
     def is_split(self) -> bool:
+        if self.long_bars and self.deviations < 10:  # A real crash fills a week, and its trading thins out.
+            return False
         if self.size < LARGE:
             calm = self.range < 2.5 and (self.trading < 2 or (self.trading < 2.5 and self.miss < 0.015))
             calm_alone = np.isnan(self.trading) and self.range < 2 and self.miss < 0.015

@@ -37,9 +37,9 @@ def text_table(source: str, text: bytes, decimal: str | None) -> Table:
     lines = [" ".join(line.decode(errors="replace").splitlines()) for line in head]
     layouts: dict[str, Layout] = {}
     for separator in SEPARATORS:
-        if separator in "".join(lines) and not (separator == " " and layouts):
-            if layout := find_layout(_split(line, separator) for line in lines):
-                layouts[separator] = layout
+        is_there = separator in "".join(lines) and not (separator == " " and layouts)
+        if is_there and (layout := find_layout(_split(line, separator) for line in lines)):
+            layouts[separator] = layout
     if not layouts:
         raise no_table(source)
     # Without a header to go by, the comma comes last: it may be a decimal mark.
@@ -130,7 +130,7 @@ def _cells(source: str, body: pa.Buffer, separator: str, layout: Layout) -> tupl
             skipped += [text] if any(map(str.strip, row)) else []
         elif any(map(str.strip, row[layout.width :])) and len(row) > len(next(iter(layout.headers), [])):
             raise _too_wide(source, line, separator)
-        elif len(row) < layout.width and line > cells.index[-1] and body[-1] not in b"\r\n":
+        elif len(row) < layout.width and line == lines[-1] and body[-1] not in b"\r\n":
             raise TradebanditError(f"{source}: row {line} is cut short. Delete it, or get the file again.")
         else:
             fitted[line] = [cell or None for cell in (row + [""] * layout.width)[: layout.width]]

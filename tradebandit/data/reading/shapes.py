@@ -1,5 +1,6 @@
 """Which column is which, told by its numbers: a high is never below the rest, and an open follows a close."""
 
+from functools import cache
 from itertools import combinations, permutations
 
 import numpy as np
@@ -17,30 +18,37 @@ def find_bar(values: dict[int, np.ndarray], known: dict[str, int], by_place: boo
     Columns that are taken `by_place` need less proof, where they come first and in the usual order.
     """
     logs = {column: np.log(each[-SAMPLE:]) for column, each in values.items()}
+
+    @cache
+    def step(first: int, then: int) -> float:
+        """From one column to the other on the next row."""
+        return _apart(logs[first][:-1], logs[then][1:])
+
+    def may_be(role: str, column: int) -> bool:
+        return known.get(role, column) == column
+
+    if len(usual := dict(zip(BAR, logs, strict=False))) < 4:
+        return None
+    if by_place and all(may_be(*pair) for pair in usual.items()):
+        open_, high, low, close = usual.values()
+        enclosed = all(_mostly(logs[low], logs[column], logs[high]) for column in (open_, close))
+        if enclosed and not step(close, open_) > step(open_, close):
+            return usual
     fits = []
-    for high, low in permutations(logs, 2):
-        if (
-            known.get("high", high) != high
-            or known.get("low", low) != low
-            or not _mostly(logs[low], logs[high])
-        ):
+    for high, low in permutations(logs, 2) if len(values[next(iter(values))]) >= 10 else ():
+        width = _apart(logs[high], logs[low])
+        if not (may_be("high", high) and may_be("low", low) and width > 0 and _mostly(logs[low], logs[high])):
             continue
         inside = [c for c in logs if c not in (high, low) and _mostly(logs[low], logs[c], logs[high])]
         for open_, close in permutations(inside, 2):
-            if known.get("open", open_) == open_ and known.get("close", close) == close:
-                gap, backwards = (
-                    _apart(logs[open_][1:], logs[close][:-1]),
-                    _apart(logs[close][1:], logs[open_][:-1]),
-                )
-                bar, move, width = (
-                    (open_, high, low, close),
-                    _move(logs[close]),
-                    _apart(logs[high], logs[low]),
-                )
-                if by_place and bar == tuple(logs)[:4] and not gap > backwards:
-                    return dict(zip(BAR, bar, strict=True))
-                if len(logs[close]) >= 10 and gap < min(0.8 * backwards, move) and width < 5 * move:
-                    fits.append((gap, width, bar))
+            gap, move, backwards = step(close, open_), step(close, close), step(open_, close)
+            if (
+                may_be("open", open_)
+                and may_be("close", close)
+                and gap < min(0.8 * backwards, move)
+                and width < 5 * move
+            ):
+                fits.append((gap, width, (open_, high, low, close)))
     if not fits:
         return None
     (gap, _, bar), *rivals = sorted(fits)
@@ -101,7 +109,7 @@ def are_apart(columns: list[np.ndarray], like_tickers: bool) -> bool:
     if any(find_bar({c: each[::way] for c, each in values.items()}, {}, False) for way in (1, -1)):
         return False
     pairs = combinations(map(np.log, values.values()), 2)
-    return like_tickers or not any(_apart(one, other) < 2 * _move(one) for one, other in pairs)
+    return like_tickers or not any(_apart(one, other) < 1.3 * _move(one) for one, other in pairs)
 
 
 def _like_prices(values: dict[int, np.ndarray]) -> list[int]:

@@ -83,23 +83,27 @@ def the_one(source: str, found: list[str], wanted: str | None) -> str:
 
 def _part(table: Table, columns: list[int], close: int) -> Table:
     """Side by side, tickers share their dates, so each has empty rows that are no fault of its own."""
-    return replace(table, cells=table.cells[columns]).where(numbers.is_written(table, close))
+    priced = numbers.is_written(table, close)
+    return replace(table, cells=table.cells[columns]).where(priced | ~priced.any())
 
 
 def _wide_columns(table: Table, free: list[int], options: ReadOptions) -> list[int]:
     """The columns, if each holds the closes of the ticker at its head."""
-    heads = {column: table.names[column].strip() for column in free if table.names[column]}
-    if len(heads) < 2 or table.given.keys() - {"date", "time"}:
+    named = [column for role in ROLES for column in table.matches(role)]
+    longest = max((len(names.key(table.names[column])) for column in named), default=0)
+    if longest > 3 or table.given.keys() - {"date", "time"}:
         return []
-    like_tickers = all(map(_TICKER.fullmatch, heads.values()))
+    columns = [column for column in free if table.names[column] and holds_numbers(table, column)]
+    heads, many = [table.names[column].strip() for column in columns], len(columns) > 12
+    like_tickers = all(_TICKER.fullmatch(head.upper() if many else head) for head in heads)
     # C and LOW are tickers too, but only among others.
-    short = min(3, len(heads) - 1) if like_tickers else 0
-    if any(len(names.key(table.names[column])) > short for role in ROLES for column in table.matches(role)):
+    if len(heads) < 2 or longest > (min(3, len(heads) - 1) if like_tickers else 1):
         return []
-    columns = [column for column in heads if holds_numbers(table, column)]
-    if not table.matches("close") and options.ticker and picked(list(heads.values()), options.ticker):
+    if not many and all(map(table.matches, shapes.BAR)):
+        return []
+    if not table.matches("close") and options.ticker and picked(heads, options.ticker):
         return columns
-    if not like_tickers and (len(table.cells) < 10 or table.matches("ticker")):
+    if table.matches("ticker") or (len(table.cells) < 10 and not like_tickers):
         return []
     tail = replace(table, cells=table.cells.iloc[-shapes.SAMPLE :])
     values, _ = numbers.read_numbers(tail, columns[: shapes.MOST_COLUMNS], options.decimal)
