@@ -38,8 +38,10 @@ def in_latest_shares(rows: Rows, stated: dict[int, float], unadjusted: set[int])
     if "adj_close" in rows:
         factor = _factor(rows)
         steps = factor[1:] / factor[:-1]
-        for row in np.flatnonzero((steps > splits.LEAST) | (steps < 1 / splits.LEAST)).tolist():
-            ratio = float(splits.nearest(steps[row]))
+        for row in np.flatnonzero(np.abs(np.log(steps)) > np.log(splits.LEAST)).tolist():
+            size = max(steps[row], 1 / steps[row])
+            size = np.rint(size) if size > 3 else float(splits.nearest(size))
+            ratio = size if steps[row] > 1 else 1 / size
             if abs(steps[row] / ratio - 1) < 0.02 and splits.shows(close[row] / close[row + 1], ratio):
                 found[row + 1] = ratio
     if not (found or stated):

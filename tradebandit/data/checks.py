@@ -40,7 +40,7 @@ def refusal(found: list[Fault]) -> str:
     cures = []
     ratios = [f"{one.time.date()}:{str(one.split).replace('/', ':')}" for one in shown if one.split]
     if ratios:
-        cures.append(f"Pass --split {','.join(ratios)} to adjust for that.")
+        cures.append(f"Pass --split {','.join(ratios)} to adjust for it, once you have checked the ratio.")
     if days := dict.fromkeys(str(fault.time.date()) for fault in shown if fault.may_be_real):
         cures.append(f"If the move was real, pass --accept-jumps {','.join(days)}.")
     if not all(fault.split for fault in found):

@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tradebandit.data.finding import Source
 from tradebandit.data.options import DEFAULTS, ReadOptions
 from tradebandit.data.reading.files import frame_table, read_tables
 from tradebandit.data.reading.records import Sheet, holds_bars, read_records, require_few
 from tradebandit.data.reading.table import Table
-from tradebandit.data.sources import Source, load_many
+from tradebandit.data.sources import load_many
 from tradebandit.data.timeline import DAILY, Pace, pace_of
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
+from tradebandit.data.finding import Found, Source, find_one
 from tradebandit.data.options import DEFAULTS, ReadOptions
 from tradebandit.data.periods import period_ends
 from tradebandit.data.reading.prices import Reading
-from tradebandit.data.sources import Found, Source, find_one, read_found
 from tradebandit.data.symbols import Fetcher
 from tradebandit.data.timeline import is_intraday
 from tradebandit.errors import TradebanditError
@@ -57,11 +57,9 @@ def load_rates(
 
 def _read(source: Source, options: ReadOptions) -> tuple[Found, Reading | None]:
     found = find_one(source, options)
-    if (table := found.table) is None:
-        return found, None
-    if not table.matches("close") and table.matches("rate"):
-        table = replace(table, given=table.given | {"close": table.matches("rate")[0]})
-    return found, read_found(found, table, options)
+    if (table := found.table) and not table.matches("close") and (rates := table.matches("rate")):
+        found = replace(found, table=replace(table, given=table.given | {"close": rates[0]}))
+    return found, found.read(options)
 
 
 def _distinct(name: str, read: Reading) -> pd.Series:

@@ -16,7 +16,9 @@ LARGE = 1.7
 RECENT = 20
 """The bars by which a day is judged."""
 MOST_GAPS = 20_000
-_SIMPLE = [Fraction(text) for text in ("5/4", "4/3", "3/2", "2", "5/2")]
+_SIMPLE = [Fraction(text) for text in ("5/4", "4/3", "3/2", "2", "5/2", *"3456789", "10")]
+_ROUND = (1, 1.2, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 10)
+"""Times ten or a hundred, these are the usual large splits."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Gap:
         if self.from_open and (self.trading >= 0 or self.range < 2):
             return True
         if self.size > 2.75 and not self.long_bars:
-            return self.miss < 0.08
+            return self.miss < 0.08 or self.size > 8
         return self.miss < (0.0375 if nearest(self.size).denominator == 1 else 0.015)
 
     @property
@@ -117,16 +119,16 @@ def gaps(dates: np.ndarray, bars: np.ndarray) -> list[Gap]:
 
 
 def nearest(ratio: float) -> Fraction:
-    """The split, in new shares for an old one, that is nearest to `ratio`.
+    """The usual split, in new shares for an old one, that is nearest to `ratio`.
 
     >>> str(nearest(1.52)), str(nearest(0.13))
     ('3/2', '1/8')
     """
     if ratio < 1:
         return 1 / nearest(1 / max(ratio, 1e-9))
-    if ratio > 2.75:
-        return Fraction(round(min(ratio, 1e9)))
-    return min(_SIMPLE, key=lambda simple: abs(math.log(ratio / simple)))
+    scale = 10 ** max(0, math.floor(math.log10(min(ratio, 1e9))))
+    usual = _SIMPLE if scale == 1 else [Fraction(round(scale * each)) for each in _ROUND]
+    return min(usual, key=lambda simple: abs(math.log(ratio / simple)))
 
 
 def is_small(ratio: float) -> bool:

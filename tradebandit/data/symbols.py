@@ -37,7 +37,7 @@ class Fetcher:
         history = entry.history
         prices = to_prices(symbol, _rows(history.table), self.options, self.end)
         notes = [stale] if stale else []
-        if history.lacks_gains:
+        if history.lacks_gains and history.exchange is None:
             notes.append(f"The cache may count a fund's capital gains twice until {symbol} is fetched again.")
         if history.null_days:
             notes.append(f"Days without prices were dropped: {checks.listed(history.null_days)}.")

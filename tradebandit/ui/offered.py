@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tradebandit.bots import BOTS
 from tradebandit.data import cache
-from tradebandit.data.sources import SAMPLES
+from tradebandit.data.finding import SAMPLES
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs.settings import backtest, supervise
 from tradebandit.plugins import describe

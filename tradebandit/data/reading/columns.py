@@ -8,7 +8,7 @@ import numpy as np
 from tradebandit.data.options import ReadOptions
 from tradebandit.data.reading import dates, names, numbers
 from tradebandit.data.reading.dates import Times
-from tradebandit.data.reading.table import Table, some  # noqa: F401
+from tradebandit.data.reading.table import Table
 
 _EARLIEST, _LATEST = np.array(["1680", "2260"], "M8[ns]")
 
@@ -78,7 +78,3 @@ def holds_numbers(table: Table, column: int) -> bool:
     written = (str(cell) for cell in table.text(column).drop_null()[:5000].to_pylist())
     head = list(islice(filterfalse(numbers.is_blank, written), 20))
     return 2 * sum(map(numbers.looks_like, head)) > len(head)
-
-
-def listing(table: Table) -> str:
-    return table.listing()
