@@ -3,13 +3,11 @@
 That is reference.md's tables, and the typed keywords that editors complete. A test fails if either is old.
 """
 
-import inspect
 import re
 from dataclasses import replace
 from pathlib import Path
 
-import tradebandit
-from tradebandit.jobs.settings import backtest, simulate, supervise
+from tradebandit.jobs.settings import backtest, choose, simulate, supervise
 from tradebandit.trading.settings import TRADING
 
 ROOT = Path(__file__).parents[1]
@@ -20,13 +18,16 @@ BEGIN, END = (
 )
 COMMANDS = {
     "backtest": backtest.SETTINGS,
+    "choose": choose.SETTINGS,
     "supervise train": supervise.SETTINGS,
     "simulate": simulate.SETTINGS,
 }
 TYPED = {
-    "Backtest": (tradebandit.backtest, backtest.SETTINGS),
-    "Train": (tradebandit.supervise.train, supervise.SETTINGS),
+    "Backtest": (backtest.SETTINGS, ["strategy"]),
+    "Choose": (choose.SETTINGS, []),
+    "Train": (supervise.SETTINGS, ["bot"]),
 }
+"""Each function's settings, and those of them that its own signature names."""
 KEYWORDS_HEAD = '''"""The jobs' keywords, for editors and type checkers. docs/generate.py writes this file."""
 
 from __future__ import annotations
@@ -84,11 +85,10 @@ def reference():
 
 
 def keywords():
-    jobs = {}
-    for job, (function, settings) in TYPED.items():
-        code = inspect.unwrap(function).__code__
-        named = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        jobs[job] = {name: annotation(one) for name, one in settings.items() if name not in named}
+    jobs = {
+        job: {name: annotation(one) for name, one in settings.items() if name not in named}
+        for job, (settings, named) in TYPED.items()
+    }
     trading = [job for job in jobs if "bots" in jobs[job]]
     shared = {name: text for name, text in jobs[trading[0]].items() if name in TRADING}
     shared = {

@@ -165,6 +165,19 @@ def test_from_an_upload_through_a_mistake_to_a_backtest_and_a_paper_account(tab,
     fits(tab)
 
 
+def test_uploaded_records_are_shown_as_read_and_chosen_among(tab, served, tmp_path):
+    records = random_bars(300)[["open", "close"]].set_axis([HOSTILE, "other"], axis=1).pct_change()[1:]
+    records.to_csv(tmp_path / "records.csv")
+    go(tab, "New run")
+    go(tab, "Choose")
+    tab.locator("input[type=file]").set_input_files(tmp_path / "records.csv")
+    expect(tab.locator(".preview thead th")).to_have_text(["date", HOSTILE, "other"])
+    fits(tab)
+    press(tab, "Choose among them")
+    assert saved(served, tab)["weights"] == tb.choose("uploads/records.csv", report=False)["weights"]
+    fits(tab)
+
+
 def test_a_job_outlives_its_page_and_can_be_cancelled(tab, served):
     (served.home / "slow.py").write_text(
         "import time\nprint('<b>thinking</b>', flush=True)\ntime.sleep(80)\n"

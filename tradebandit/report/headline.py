@@ -25,10 +25,9 @@ def headline(run: SavedRun) -> Headline | None:
     if run.kind not in ("backtest", "sweep", "choose", "paper"):
         return None
     result = run.result
-    data = result.get("data")
-    dates = (
-        f"{min(one['start'] for one in data)[:10]} to {max(one['end'] for one in data)[:10]}" if data else ""
-    )
+    spans = result.get("data", [result] if run.kind == "choose" else [])
+    starts, ends = ([span[end][:10] for span in spans] for end in ("start", "end"))
+    dates = f"{min(starts)} to {max(ends)}" if spans else ""
     if run.kind == "sweep":
         best = result["best"]
         medians = {key.removesuffix("_p50"): value for key, value in best.items() if key.endswith("_p50")}
@@ -49,10 +48,13 @@ def growth(run: SavedRun) -> pd.DataFrame | None:
         if run.result["agent"]["runs"] > 1:
             subject = run.table("band.parquet").set_index("date")["p50"]
         else:
-            subject = run.table("equity.csv").set_index("date")["equity"]
+            table = run.table("equity.csv").set_index("date")
+            subject = table.get("unit_value", table["equity"])
         return pd.DataFrame({"subject": subject, "benchmark": curves["buy_and_hold"]}, dtype=float)
     if run.kind == "paper":
         table, names = run.table("equity.csv"), ["equity", "buy_and_hold"]
+    elif run.kind == "choose":
+        table, names = run.table("equity.csv"), ["equity", "equal"]
     elif run.kind == "sweep" and run.has("walk_forward_equity.csv"):
         table, names = run.table("walk_forward_equity.csv"), ["stitched", "buy_and_hold"]
         table = table[table["symbol"] == run.result["best"]["symbol"]]

@@ -34,6 +34,7 @@ class RunRow:
     """The verdict, or what is wrong with a damaged run."""
     settings: dict[str, str] = field(default_factory=dict)
     """Those that are not at their defaults, in words."""
+    subject: str = ""
     basis: str = ""
     figures: dict[str, float] = field(default_factory=dict)
 
@@ -108,6 +109,7 @@ def _row(folder: Path, stamps: tuple[tuple[int, int], ...]) -> RunRow:
                 entry["label"],
                 entry["sentence"],
                 _settings(run),
+                found.subject if found else "",
                 found.basis if found else "",
                 {name: float(value) for name in FIGURES if (value := figures.get(name)) is not None},
             )

@@ -1,14 +1,14 @@
 """The forms that the dashboard has, and what each field offers to pick from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tradebandit.bots import BOTS
 from tradebandit.data import cache
 from tradebandit.data.finding import SAMPLES
 from tradebandit.errors import TradebanditError
-from tradebandit.jobs.settings import backtest, supervise
+from tradebandit.jobs.settings import backtest, choose, supervise
 from tradebandit.plugins import describe
 from tradebandit.settings import Setting, kinds
 from tradebandit.settings.strategy import read_strategy
@@ -28,6 +28,9 @@ def _fields(*leading: Setting, rest: Mapping[str, Setting]) -> dict[str, Setting
 
 _ACCOUNT = Setting("name", None, kinds.NAME, "What to call the account.", PLAN)
 _NETWORK = Setting("name", None, kinds.NAME, "The network whose verdicts to review.", "Period")
+_RECORDS = replace(
+    SOURCES, help="Files with a column of returns or equity for each strategy, or saved backtests."
+)
 _SOURCE = Setting("sources", None, kinds.SOURCE, "The prices that the robot trades.", supervise.ROBOT)
 NEW = [
     Form(
@@ -36,6 +39,14 @@ NEW = [
         "Run the backtest",
         "backtest",
         _fields(SOURCES, rest=backtest.SETTINGS),
+        ("sources",),
+    ),
+    Form(
+        "choose",
+        "Choose",
+        "Choose among them",
+        "choose",
+        _fields(_RECORDS, rest=choose.SETTINGS),
         ("sources",),
     ),
     Form(
@@ -69,6 +80,7 @@ class Pick:
     about: str = ""
     own: bool = False
     """Whether it is a file of the workspace."""
+    label: str = ""
 
 
 def picks(form: Form) -> dict[str, list[Pick]]:
@@ -80,7 +92,7 @@ def picks(form: Form) -> dict[str, list[Pick]]:
     bots += [Pick(name, describe(bot)) for name, bot in BOTS.items()]
     unused = [name for name in FEATURES if not any(one.startswith(name) for one in DEFAULT_FEATURES)]
     return {
-        "sources": data if form.key == "choose" else sources,
+        "sources": sources,
         "benchmark": sources,
         "trades": data,
         "bots": bots,

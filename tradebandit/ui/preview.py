@@ -1,17 +1,21 @@
 """How a file that a form names is read, so that a wrong reading shows before anything is run on it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import pandas as pd
 
 from tradebandit import data, workspace
+from tradebandit.data.records import merge, read_sheets
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
-from tradebandit.report.figures import count
+from tradebandit.jobs.settings.choose import ChooseOptions
+from tradebandit.report.figures import count, percent
 from tradebandit.report.html.page import spell
 from tradebandit.ui.forms import Filled
 
-ROWS_AT_EACH_END = 3
+ROWS_AT_EACH_END, MOST_COLUMNS = 3, 8
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ def of(filled: Filled) -> Preview | None:
         return None
     try:
         reading = data.ReadOptions.of({key: filled.given.get(key) for key in options})
+        if filled.form.key == "choose":
+            return _records(name, ChooseOptions(filled.given.get("holds")).holds, reading)
         return _prices(name, reading)
     except TradebanditError as error:
         return Preview(name, str(error).replace(f"{workspace.home()}/", ""), refused=True)
@@ -57,13 +63,24 @@ def _prices(name: str, options: data.ReadOptions) -> Preview:
     return Preview(name, summary, spelt, ["date", *bars], _ends(bars), prices.notes)
 
 
+def _records(name: str, holds: str | None, options: data.ReadOptions) -> Preview:
+    sheets = read_sheets(workspace.home() / name, holds, options, offline=True)
+    records = merge(sheets)
+    returns, shown = records.returns, records.returns.iloc[:, :MOST_COLUMNS]
+    summary = f"{count(len(records.names), 'record')} over {_span(returns, 'date')} These are their returns."
+    facts = {"holds": sheets[0].holds, "a date every": records.pace.name}
+    return Preview(
+        name, summary, facts, ["date", *shown], _ends(shown, partial(percent, digits=2)), records.notes
+    )
+
+
 def _span(table: pd.DataFrame, noun: str) -> str:
     return f"{count(len(table), noun)}, from {stamp(table.index[0])} to {stamp(table.index[-1])}."
 
 
-def _ends(table: pd.DataFrame) -> list[list[str]]:
+def _ends(table: pd.DataFrame, form: Callable[[float], str] = spell) -> list[list[str]]:
     ends = pd.concat([table[:ROWS_AT_EACH_END], table[ROWS_AT_EACH_END:][-ROWS_AT_EACH_END:]])
     return [
-        [stamp(date), *("" if pd.isna(value) else spell(float(value)) for value in values)]
+        [stamp(date), *("" if pd.isna(value) else form(float(value)) for value in values)]
         for date, *values in ends.itertuples()
     ]

@@ -1,7 +1,7 @@
 """`choose`: load the records, follow them, test them, and save the answer."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,10 @@ from tradebandit.jobs.choose import findings, following, verdict
 from tradebandit.jobs.choose.loading import Field, load_field
 from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.settings.choose import SETTINGS, ChooseOptions
+from tradebandit.jobs.settings.keywords import ChooseKeywords
 from tradebandit.report.figures import count
 from tradebandit.runs import save_run
-from tradebandit.settings import refuse_unknown
+from tradebandit.settings import refuse_unknown, takes
 from tradebandit.trading.settings import SOURCES, Settings, gather
 
 MOST_DRAWN = 30
@@ -44,16 +45,17 @@ class Chosen(Result):
         return self.run.table("equity.csv").set_index("date")
 
 
-def choose(*sources: Any, report: bool = True, **given: Any) -> Chosen:
+@takes(SETTINGS)
+def choose(*sources: Any, report: bool = True, **flags: Unpack[ChooseKeywords]) -> Chosen:
     """Say which strategies to follow, from their returns or their equity curves.
 
     A source is a DataFrame or a file with a column for each strategy, a backtest's result or saved run, or
     any source of prices. The keywords are the command's flags.
     """
-    refuse_unknown(given, SETTINGS)
+    refuse_unknown(flags, SETTINGS)
     if not sources:
         raise TradebanditError("Name the records: files with a column a strategy, or saved runs.", "sources")
-    listed, given = gather(sources, None, given, ChooseOptions.declared())
+    listed, given = gather(sources, None, flags, ChooseOptions.declared())
     options, settings = ChooseOptions.take_from(given), Settings.of({"agent": "recommended"} | given)
     policy = following.learner(settings.agent)
     check_workspace(report)

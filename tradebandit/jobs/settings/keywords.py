@@ -63,6 +63,22 @@ class BacktestKeywords(_TradingKeywords, total=False):
     save: bool | None
 
 
+class ChooseKeywords(TypedDict, total=False):
+    agent: str | Path | None
+    benchmark: str | Path | pd.DataFrame | pd.Series | None
+    start: str | int | date | None
+    end: str | int | date | None
+    cash: float | None
+    interest: float | str | Path | None
+    fee_bps: float | None
+    holds: Literal["returns", "percent", "equity"] | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    decimal: Literal[".", ","] | None
+    encoding: str | None
+    ticker: str | Iterable[str] | None
+    offline: bool | None
+
+
 class TrainKeywords(TypedDict, total=False):
     trades: str | Path | None
     features: str | int | Iterable[str | int] | None

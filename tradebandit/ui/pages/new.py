@@ -1,6 +1,5 @@
 """New run: the forms, their command lines, and uploads."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
@@ -8,12 +7,14 @@ from werkzeug import Response
 
 from tradebandit.errors import TradebanditError
 from tradebandit.report.catalogue import reading
-from tradebandit.ui import files, offered, preview
+from tradebandit.ui import files, listing, offered, preview
 from tradebandit.ui.forms import Filled, Form, data_read
+from tradebandit.ui.offered import Pick
 from tradebandit.ui.pages import jobs
 from tradebandit.ui.pages.runs import saved_run
 
 blueprint = Blueprint("new", __name__, url_prefix="/new")
+MOST_RUNS_OFFERED = 20
 OF_THE_PAST = ("start", "end", "learn_from", "seeds")
 """A backtest's settings that an account, which starts today, does not take over."""
 
@@ -25,7 +26,7 @@ def first() -> Response:
 
 @blueprint.get("/<key>")
 def form(key: str) -> str:
-    """Empty; or filled from a job that failed, from a saved run (`like`) or from a `preset`."""
+    """Empty, or filled: by a job that failed, `like` a saved run, with each `run`, or by a `preset`."""
     chosen = _form(key)
     if chosen not in offered.NEW:
         abort(404)
@@ -34,8 +35,15 @@ def form(key: str) -> str:
         filled = task.filled
     elif like := request.args.get("like"):
         filled = _like(chosen, like)
+    elif runs := request.args.getlist("run"):
+        filled = chosen.filled({"sources": runs})
     else:
         filled = presets.get(request.args.get("preset", ""), Filled(chosen))
+    picks = offered.picks(chosen)
+    if key == "choose":
+        backtests = listing.matching(listing.rows(), "", "backtest")[:MOST_RUNS_OFFERED]
+        saved = [Pick(row.name, row.sentence, label=f"{row.title}, {row.subject}") for row in backtests]
+        picks["sources"] = [*(pick for pick in picks["sources"] if pick.own), *saved]
     return render_template(
         "new.html",
         forms=offered.NEW,
@@ -43,7 +51,7 @@ def form(key: str) -> str:
         errors=filled.errors if task else {},
         task=task,
         presets=presets,
-        picks=offered.picks(chosen),
+        picks=picks,
     )
 
 
@@ -99,10 +107,6 @@ def _like(chosen: Form, name: str) -> Filled:
         settings = dict(run.header["settings"])
         if chosen.key == "paper":
             settings = {key: value for key, value in settings.items() if key not in OF_THE_PAST}
-        return _from_run(chosen, name, settings)
-
-
-def _from_run(chosen: Form, name: str, settings: Mapping[str, Any]) -> Filled:
-    filled = chosen.filled(settings)
-    filled.like, filled.trusted = name, data_read(settings, chosen.settings)
+        filled = chosen.filled(settings)
+        filled.like, filled.trusted = name, data_read(settings, chosen.settings)
     return filled

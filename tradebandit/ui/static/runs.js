@@ -25,6 +25,7 @@
     carry(bar, selected);
     bar.hidden = !selected.size;
     bar.querySelector("[data-compare]").disabled = !comparable;
+    bar.querySelector("[data-choose]").disabled = selected.size < 2;
     bar.querySelector("[data-count]").textContent = `${selected.size} selected${comparable ? "" : `; compare 2 to ${bar.dataset.most}`}`;
   }
 
