@@ -1,3 +1,4 @@
+import inspect
 import json
 import runpy
 import shlex
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tradebandit
 from tradebandit import TradebanditError
 from tradebandit.cli import COMMANDS
 from tradebandit.cli.backtest import command
@@ -135,3 +137,17 @@ def test_the_reference_and_the_typed_keywords_follow_the_declarations():
     written = runpy.run_path(str(Path(__file__).parents[2] / "docs/generate.py"))["written"]()
     old = [path.name for path, text in written.items() if path.read_text("utf-8") != text]
     assert not old, "Run: python docs/generate.py"
+
+
+def test_a_notebook_completes_the_keywords():
+    parameters = inspect.signature(tradebandit.backtest).parameters
+    assert set(parameters) == {"sources", "report", "verify", "save", *TRADING}
+
+
+def test_a_function_is_not_stored_under_a_built_in_bots_name():
+    def rsi(bars):
+        return bars.close > 0
+
+    stored = Settings.of({"bots": rsi}).flat()["bots"]
+    with pytest.raises(TradebanditError, match="Unknown bot"):
+        tradebandit.backtest("sample:nasdaq", bots=stored)

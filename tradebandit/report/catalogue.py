@@ -1,5 +1,6 @@
 """Find, list, rename and delete saved runs."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,9 +41,12 @@ class Listing(TypedDict):
 
 
 def run_folders() -> list[Path]:
-    """Those of the workspace, whole or damaged. A folder of anything else is no run."""
-    folders = (workspace.home() / FOLDER).glob("[!.]*/")
-    return [path for path in folders if (path / "run.json").is_file() or (path / "result.json").is_file()]
+    """Those of the workspace, whole or damaged."""
+    return list(filter(holds_a_run, (workspace.home() / FOLDER).glob("[!.]*/")))
+
+
+def holds_a_run(folder: Path) -> bool:
+    return os.path.isfile(folder / "run.json") or os.path.isfile(folder / "result.json")  # noqa: PTH113
 
 
 def listing(most: int | None = None) -> Listing:

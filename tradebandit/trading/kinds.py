@@ -54,8 +54,13 @@ def _bots(value: Any) -> tuple[Any, ...]:
 def _bot_name(bot: Any) -> str:
     if isinstance(bot, str | Path):
         return str(bot)
+    from tradebandit.bots.choosing import BUILT_IN, GROUPS
+
     names = (getattr(bot, "name", None), getattr(bot, "__name__", None), f"a {type(bot).__name__}")
-    return next(name for name in names if isinstance(name, str))
+    name = next(name for name in names if isinstance(name, str))
+    # Or a run that is repeated from its settings would quietly use the built-in bot of that name.
+    taken = name.partition(":")[0].lower().replace("_", "-") in BUILT_IN | GROUPS
+    return f"your own {name}" if taken and not getattr(bot, "built_in", False) else name
 
 
 def _extra(value: Any) -> dict[str, Any]:

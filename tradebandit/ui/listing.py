@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from tradebandit.errors import TradebanditError
@@ -21,6 +22,7 @@ FORM_OF = {"supervise_train": "train", "supervise_stats": "review"}
 KIND_NAMES = {"supervise_train": "training", "supervise_stats": "review", "paper": "paper report"}
 UNTELLING = ("sources", "market", "offline", "workers")
 """The label says these already, or they change no figure."""
+_reading = Lock()
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ ORDERS: dict[str, Callable[[RunRow], Any]] = {
 
 def rows() -> list[RunRow]:
     """The newest first."""
-    found = [_row(folder, _stamps(folder)) for folder in catalogue.run_folders()]
+    with _reading:  # so that two requests do not both read what is not yet cached
+        found = [_row(folder, _stamps(folder)) for folder in catalogue.run_folders()]
     return ordered(found, "created", falling=True)
 
 

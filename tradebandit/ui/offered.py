@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tradebandit.bots import BOTS
+from tradebandit.bots.choosing import BUILT_IN
 from tradebandit.data import cache
 from tradebandit.data.finding import SAMPLES
 from tradebandit.errors import TradebanditError
@@ -89,14 +89,14 @@ def picks(form: Form) -> dict[str, list[Pick]]:
     symbols = [Pick(symbol, "Cached from Yahoo") for symbol in cache.symbols()[: files.MOST_OFFERED]]
     sources = [*(Pick(name, about) for name, about in SAMPLES.items()), *symbols, *data]
     bots = [Pick(name, own=True) for name in files.bot_files()]
-    bots += [Pick(name, describe(bot)) for name, bot in BOTS.items()]
+    bots += [Pick(name, describe(bot.function)) for name, bot in BUILT_IN.items()]
     unused = [name for name in FEATURES if not any(one.startswith(name) for one in DEFAULT_FEATURES)]
     return {
         "sources": sources,
         "benchmark": sources,
         "trades": data,
-        "bots": bots,
-        "bot": bots,
+        "bots": [*bots, Pick("portfolios", "A varied set of the portfolios")],
+        "bot": [one for one in bots if one.own or not BUILT_IN[one.value].is_portfolio],
         "agent": [Pick(name, about) for name, about in AGENTS.items()],
         "spacing": [Pick(step) for step in ("1", "7", "18", "week-end", "month-end", "quarter-end")],
         "features": [Pick(name) for name in (*DEFAULT_FEATURES, *unused)],

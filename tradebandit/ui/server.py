@@ -2,10 +2,12 @@
 
 import logging
 import socket
+from threading import Thread
 
 from waitress.server import create_server
 
 from tradebandit.errors import TradebanditError
+from tradebandit.ui import listing
 from tradebandit.ui.access import HOST, Gate
 from tradebandit.ui.app import make_app
 from tradebandit.ui.files import MOST_UPLOAD_BYTES
@@ -35,6 +37,7 @@ class Dashboard:
 
     def serve(self) -> None:
         """Until it is interrupted. Jobs that are still running are then cancelled."""
+        Thread(target=listing.rows, daemon=True).start()  # read by the time that a browser asks
         try:
             self._server.run()
         finally:

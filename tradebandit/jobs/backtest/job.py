@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -16,7 +16,9 @@ from tradebandit.jobs.backtest.result import Backtest
 from tradebandit.jobs.backtest.tables import backtest_tables
 from tradebandit.jobs.backtest.verdict import lead_verdict, sentence
 from tradebandit.jobs.result import check_workspace
-from tradebandit.jobs.settings.backtest import BacktestOptions
+from tradebandit.jobs.settings.backtest import SETTINGS, BacktestOptions
+from tradebandit.jobs.settings.keywords import BacktestKeywords
+from tradebandit.settings import takes
 from tradebandit.trading import baselines, verifying
 from tradebandit.trading.agents import NONE, Agent, agent_for
 from tradebandit.trading.settings import Settings, gather
@@ -26,8 +28,9 @@ from tradebandit.trading.universe import load_all
 Tables = dict[str, Callable[[], pd.DataFrame]]
 
 
+@takes(SETTINGS)
 def backtest(
-    *sources: Any, strategy: str | Path | None = None, report: bool = True, **flags: Any
+    *sources: Any, strategy: str | Path | None = None, report: bool = True, **flags: Unpack[BacktestKeywords]
 ) -> Backtest:
     """Run a bot or a portfolio as it is written, or let an agent follow several, beside buy-and-hold.
 

@@ -9,7 +9,9 @@ from rich.text import Text
 from tradebandit.report.terminal.tables import table
 
 USES = {
-    "bots": "backtest --bots NAME,NAME",
+    "bots": "backtest --bots NAME:SETTING=VALUE,NAME",
+    "portfolios": "backtest SOURCE SOURCE --bots NAME:SETTING=VALUE; each rebalances at month-end",
+    "options": "Of any bot or portfolio: --bots NAME:OPTION=VALUE",
     "agents": "backtest --agent NAME, or any policy that needs no group or features",
     "policies": "simulate MARKET --policy NAME:SETTING=VALUE, or recommended",
     "markets": "simulate NAME --set SETTING=VALUE",

@@ -21,7 +21,7 @@ ROWS_A_PAGE = 50
 def saved_run(name: str) -> SavedRun:
     """Only by its whole name, and only of this workspace."""
     path = workspace.home() / FOLDER / name
-    if path not in catalogue.run_folders():
+    if path.name != name or name.startswith(".") or not catalogue.holds_a_run(path):
         abort(404, f"There is no run called {name} in this workspace.")
     return SavedRun(path)
 
