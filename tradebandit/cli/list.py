@@ -26,7 +26,7 @@ OPTIONS = {
 @click.argument("kind", required=False, type=click.Choice(KINDS, case_sensitive=False))
 @json_option
 def command(kind: str | None, as_json: bool) -> None:
-    """Show the bots, portfolios and their options, and the agents, policies and markets, plug-ins included."""
+    """Show the bots, portfolios, their options, agents, policies and markets, plug-ins included."""
     from tradebandit.bots.choosing import BUILT_IN, GROUPS
     from tradebandit.jobs.simulate import catalogue
     from tradebandit.report import terminal
