@@ -14,8 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from tradebandit.errors import TradebanditError, shown, unknown
+from tradebandit.errors import TradebanditError, unknown
 from tradebandit.presets import find_preset
+from tradebandit.settings import kinds
 from tradebandit.usercode import MODULE_NAME, blame, load_file
 
 WORDS = {"true": True, "false": False, "none": None}
@@ -182,36 +183,42 @@ def read_value(what: str, value: Any, default: Any, annotation: str = "") -> Any
     if isinstance(default, tuple):
         items = value.split(",") if isinstance(value, str) else np.ravel(np.array(value, object)).tolist()
         return tuple(read_value(what, item, default[0] if default else 0.0) for item in items)
-    kinds = {type(default).__name__, *re.findall(r"\w+", annotation)}
-    if isinstance(value, list | dict | date | time) and kinds & SINGLE and not kinds - SINGLE - UNSAID:
-        raise TradebanditError(f"{what} must be one number or word, not {shown(value)}.")
-    if isinstance(default, str) or isinstance(value, Path):
-        return str(value) if isinstance(value, int | float) else value
-    if isinstance(value, str):
-        try:
-            value = int(value) if value.isdecimal() and not isinstance(default, float) else float(value)
-        except ValueError:
-            value = WORDS.get(value.lower(), value)
-    if value is None and kinds & {"None", "NoneType", "Optional"}:
+    types = {type(default).__name__, *re.findall(r"\w+", annotation)} - UNSAID
+    if isinstance(value, Path) or (isinstance(default, str) and isinstance(value, str)):
+        return value
+    if isinstance(default, str) and isinstance(value, int | float):
+        return str(value)
+    value = _literal(value, whole=not isinstance(default, float))
+    if value is None and (default is None or re.search("None|Optional", annotation)):
         return None
-    if "bool" in kinds:
-        if value not in (True, False):
-            raise TradebanditError(f"{what} must be true or false, not {value!r}.")
-        return bool(value)
-    if kinds & {"int", "float"} and "str" not in kinds and isinstance(value, str | float | bool | None):
-        if not isinstance(value, float) or not np.isfinite(value):
-            raise TradebanditError(f"{what} must be a number, not {value!r}.")
-        if "float" not in kinds:
-            if value.is_integer():
-                return int(value)
-            if "int" in kinds and "_empty" not in kinds:
-                raise TradebanditError(f"{what} must be a whole number, not {value!r}.")
-    return value
+    # Anything else, such as a value for each lane, is for the constructor to judge.
+    plain = str | float | bool | date | time | None
+    if not (isinstance(value, plain) or (types <= SINGLE and isinstance(value, list | dict | int))):
+        return value
+    if "bool" in types:
+        return kinds.SWITCH.checked(what, bool(value) if value in (0, 1) else value)
+    if "str" in types and not isinstance(value, str | int | float | None):
+        return kinds.text("one number or word").checked(what, value)
+    if "str" in types or not types & SINGLE:
+        return value
+    number = kinds.NUMBER.checked(what, value)
+    if "float" in types or isinstance(value, int):
+        return value
+    return kinds.WHOLE.checked(what, value) if number.is_integer() or "_empty" not in annotation else value
+
+
+def _literal(value: Any, whole: bool) -> Any:
+    """Text as the number or the word that it spells."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return int(value) if whole and value.isdecimal() else float(value)
+    except ValueError:
+        return WORDS.get(value.lower(), value)
 
 
 def require_within(name: str, value: Any, low: float, high: float = np.inf) -> None:
     """Refuse a setting, or any lane's value of it, outside `low` to `high`."""
     values = np.asarray(value)
-    if values.dtype.kind not in "iuf" or not (np.isfinite(values) & (low <= values) & (values <= high)).all():
-        span = f"at least {low:,}" if high == np.inf else f"from {low:,} to {high:,}"
-        raise TradebanditError(f"{name} must be {span}, not {value!r}.")
+    for one in (values.min(), values.max()) if values.dtype.kind in "iuf" and values.size else [value]:
+        kinds.between(low, high).checked(name, one.item() if isinstance(one, np.generic) else one)

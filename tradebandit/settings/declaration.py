@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, Self, TypeVar
 
-from tradebandit.errors import TradebanditError, unknown
+from tradebandit.errors import unknown
 from tradebandit.settings.kinds import Kind, flag, pairs, several
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -32,11 +32,7 @@ class Setting:
         return flag(self.singular or self.name)
 
     def check(self, value: Any) -> Any:
-        try:
-            return self.kind(self.singular or self.name, value)
-        except TradebanditError as error:
-            error.setting = self.name
-            raise
+        return self.kind.checked(self.flag, value, self.name)
 
     @property
     def default_text(self) -> str:

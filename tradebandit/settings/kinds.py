@@ -20,10 +20,6 @@ def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def refusal(name: str, wanted: str, value: Any, cure: str = "") -> TradebanditError:
-    return TradebanditError(f"{flag(name)} must be {wanted}, not {shown(value)}. {cure}".rstrip(), name)
-
-
 @dataclass(frozen=True)
 class Kind(Generic[T]):
     """Called with a setting's name and what was given, it returns the clean value.
@@ -53,10 +49,15 @@ class Kind(Generic[T]):
     """More to say about a wrong value."""
 
     def __call__(self, name: str, value: Any) -> T:
+        return self.checked(flag(name), value, name)
+
+    def checked(self, subject: str, value: Any, setting: str | None = None) -> T:
+        """For a value that is no flag's own, such as a policy's parameter. A message opens with `subject`."""
         try:
             return self.read(value)
         except (TypeError, ValueError, OverflowError):
-            raise refusal(name, self.wanted, value, self.cure(value)) from None
+            message = f"{subject} must be {self.wanted}, not {shown(value)}. {self.cure(value)}"
+            raise TradebanditError(message.rstrip(), setting) from None
 
 
 def require(holds: object) -> None:
@@ -75,7 +76,8 @@ def number(wanted: str, holds: Callable[[float], bool], metavar: str = "N") -> K
 
 
 def between(least: float, most: float, metavar: str = "N") -> Kind[float]:
-    return number(f"from {least:,} to {most:,}", lambda value: least <= value <= most, metavar)
+    span = f"at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"
+    return number(span, lambda value: least <= value <= most, metavar)
 
 
 def whole(least: int, most: int) -> Kind[int]:
@@ -206,6 +208,8 @@ def _source_name(source: Any) -> str:
 ANYTHING: Kind[Any] = Kind(lambda value: value, "a value", "VALUE", "Any")
 """For a value that only its job can read, such as a sweep's range."""
 NAME = text()
+NUMBER = number("a number", math.isfinite)
+WHOLE = replace(whole(-(2**53), 2**53), wanted="a whole number")
 PATH = replace(text("a path", "FILE"), annotation="str | Path", files="data")
 SWITCH = Kind(_switch, "true or false", "", "bool", "switch")
 DATE = Kind(_moment, "a date such as 2019-12-31", "DATE", "str | int | date")
