@@ -310,10 +310,11 @@ def test_an_outage_that_explains_itself_is_retried_and_called_one(yahoo, reply, 
     assert closes(evening(yahoo, days(100, 101))) == [100, 101]
 
 
-def test_a_damaged_file_of_yfinance_is_named(yahoo, tmp_path):
+@pytest.mark.parametrize("name", ["tkr-tz.db", "cookies.db"])
+def test_a_damaged_file_of_yfinance_is_named(yahoo, tmp_path, name):
     (tmp_path / "yfinance").mkdir(exist_ok=True)
-    (tmp_path / "yfinance" / "tkr-tz.db").write_bytes(b"not a database" * 500)
-    with pytest.raises(TradebanditError, match=r"tkr-tz\.db is damaged"):
+    (tmp_path / "yfinance" / name).write_bytes(b"not a database" * 500)
+    with pytest.raises(TradebanditError, match=f"{name} is damaged"):
         evening(yahoo, days(100, 101))
 
 

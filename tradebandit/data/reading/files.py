@@ -23,6 +23,8 @@ from tradebandit.errors import TradebanditError
 MAX_BYTES = 2**30
 MAX_ROWS = 20_000_000
 OPENERS: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open}
+_DAMAGED = (OSError, EOFError, RuntimeError, zlib.error, pa.ArrowException, zipfile.BadZipFile, csv.Error)
+"""An archive with a password, or of an unknown kind, raises a RuntimeError."""
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
@@ -48,7 +50,7 @@ def read_tables(path: Path, options: ReadOptions) -> dict[str, Table]:
         }
     except FileNotFoundError as error:
         raise TradebanditError(f"There is no file {path}. Check the path.") from error
-    except (OSError, EOFError, zlib.error, pa.ArrowException, zipfile.BadZipFile, csv.Error) as error:
+    except _DAMAGED as error:
         raise _unreadable(path.name, error) from error
 
 
@@ -110,10 +112,7 @@ def _unpacked(path: Path) -> bytes:
             if len(members) != 1:
                 raise TradebanditError(f"{path.name} holds {len(members)} files. Unpack it first.")
             _require_small(path, members[0].file_size)
-            try:
-                return archive.read(members[0])
-            except (RuntimeError, ValueError) as error:  # A password, or an unknown kind of compression.
-                raise _unreadable(path.name, error) from error
+            return archive.read(members[0])
     whole = io.BytesIO()
     with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
         if path.suffix.lower() not in OPENERS and path.is_file():
