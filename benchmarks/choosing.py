@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from harness import COMMAND, best_run, print_table, scratch_workspace
 
-from tradebandit import choose
+from tradebandit import backtest, choose
 from tradebandit.evaluation.skill import LEVEL, may_be_best, skill_p_values
 
 SETS, SPLIT = 30, "2009-12-31"
@@ -62,7 +62,26 @@ def suite_rows(folder):
     for suite, tables in drawn_sets(folder).items():
         split = suite != "Noise" and tables[0].index[-1] > pd.Timestamp(SPLIT)
         for period in [{}, {"end": SPLIT}, {"start": SPLIT}] if split else [{}]:
-            yield row(suite, [choose(table, holds="returns", report=False, **period) for table in tables])
+            yield row(suite, [choose(table, holds="returns", save=False, **period) for table in tables])
+
+
+def portfolio_rows(folder):
+    """Each agent in one account, with netted orders. Fixed-Share with an alpha of 1 keeps equal weights."""
+    files = [Path(folder) / f"{fund}.csv" for fund in FUNDS]
+    for period in (
+        {"end": "2025"},
+        {"end": SPLIT},
+        {"start": SPLIT, "end": "2025", "learn_from": "2007-02-07"},
+    ):
+        runs = [
+            backtest(*files, bots="portfolios", agent=agent, save=False, **period)
+            for agent in ("fixed-share:alpha=1", "adahedge", "recommended")
+        ]
+        equal, rival, agent = (run["agent"] for run in runs)
+        dates = {key: runs[0]["data"][0][key] for key in ("start", "end")}
+        yield row(
+            "Portfolios", [{"equal": equal["run"], "best_so_far": rival["run"], "agent": agent, **dates}]
+        )
 
 
 def luck_rows(tables=400):
@@ -110,6 +129,8 @@ if __name__ == "__main__":
         match sys.argv[1:]:
             case ["suites", folder]:
                 print_table(HEADINGS, suite_rows(folder))
+            case ["portfolios", folder]:
+                print_table([*HEADINGS[:3], "AdaHedge", *HEADINGS[4:]], portfolio_rows(folder))
             case ["luck"]:
                 print_table(
                     ["Called skilled, best left out", "10 × 60", "10 × 360", "50 × 1,260"], luck_rows()

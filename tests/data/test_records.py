@@ -123,8 +123,15 @@ def test_files_are_joined_by_month_and_named_after_themselves(tmp_path):
     assert returns[["early", "curve"]][:36].to_numpy() == pytest.approx(RETURNS[["Low", "Low"]].to_numpy())
     closes = bars.rename(columns=str.lower)["close"]
     assert returns["SPY"].to_numpy() == pytest.approx(
-        closes.resample("ME").last().pct_change()[1:].to_numpy()
+        closes.resample("ME").last().pct_change()[1:-1].to_numpy()
     )
+
+
+def test_a_month_that_only_a_daily_record_has_begun_is_left_out():
+    daily = pd.Series(0.001 * np.sin(np.arange(775)), pd.bdate_range("2015-02-02", periods=775), name="daily")
+    assert daily.index[-1] > MONTHS[-1] == read(RETURNS, daily).returns.index[-1]
+    with pytest.raises(TradebanditError, match="Low has a number only about every"):
+        read(pd.concat([daily, RETURNS["Low"]], axis=1, sort=True))
 
 
 def test_records_that_never_meet_are_refused():

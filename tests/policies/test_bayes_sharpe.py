@@ -106,7 +106,7 @@ def test_its_saved_state_carries_on_and_grows_only_in_line_with_the_arms():
     restore(resumed, learnt(whole))
     engine.play(market, resumed, range(25, 50))
     assert np.array_equal(market.held(50, resumed.choose(None)), expected)
-    assert sum(array.size for array in learnt(resumed).values()) < 64 * 300
+    assert sum(array.size for array in learnt(resumed).values()) < 80 * 300
 
 
 def test_a_lane_has_the_same_bits_alone_and_in_a_batch():

@@ -41,7 +41,7 @@ class Found:
 
 
 def find_one(source: Source, options: ReadOptions) -> Found:
-    found = [one for member in _members(source, options) for one in _find(member, options)]
+    found = [one for member in members_of(source, options) for one in _find(member, options)]
     if len(found) > 1 or (found[0].facts.get("ticker") and options.ticker):
         names = [one.name for one in found]
         return found[names.index(tickers.the_one(label(source), names, options.ticker))]
@@ -55,7 +55,7 @@ def find_all(
     offered, given = [], None
     for given in sources:
         try:
-            members = _members(given, options)
+            members = members_of(given, options)
         except TradebanditError as error:
             yield given, error
             continue
@@ -76,7 +76,7 @@ def find_all(
         yield given, TradebanditError(f"There is no {some(missing)}, only {some(names)}. Check --ticker.")
 
 
-def _members(source: Source, options: ReadOptions) -> list[Source]:
+def members_of(source: Source, options: ReadOptions) -> list[Source]:
     """The price files of a folder, or the source itself. A bare name in capitals is Yahoo's, if it may be."""
     if not isinstance(source, str | Path) or (isinstance(source, str) and SYMBOL.fullmatch(source)):
         return [source]

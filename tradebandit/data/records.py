@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from tradebandit.data.finding import Source
+from tradebandit.data.finding import Source, members_of
 from tradebandit.data.options import DEFAULTS, ReadOptions
 from tradebandit.data.reading.files import frame_table, read_tables
 from tradebandit.data.reading.records import Sheet, holds_bars, read_records, require_few
@@ -36,10 +37,18 @@ class Records:
     def names(self) -> list[str]:
         return list(self.returns.columns)
 
-    @property
+    @cached_property
     def dates(self) -> pd.DatetimeIndex:
         """One more than there are returns."""
         return pd.DatetimeIndex([self.opened]).as_unit("ns").append(self.returns.index)
+
+    def bars_per_year(self, first: int, last: int) -> float:
+        """From one of `dates` to another. Where weekends come and go, the days are counted."""
+        dates = self.dates
+        if self.pace.name != "1 day" or last - first < 60:
+            return self.pace.bars_per_year
+        counted = (last - first) / ((dates[last] - dates[first]) / pd.Timedelta(days=365.25))
+        return next((usual for usual in (252.0, 365.0) if abs(counted / usual - 1) < 0.06), round(counted))
 
     def through_holidays(self) -> np.ndarray:
         """The returns, with 0 on the first days of a silence, which may yet be a holiday or an end."""
@@ -77,7 +86,9 @@ class Records:
 def read_sheets(
     source: Source, holds: str | None = None, options: ReadOptions = DEFAULTS, offline: bool = False
 ) -> list[Sheet]:
-    """A table of records, or else any source of prices, whose closes are a record."""
+    """Tables of records, or else any source of prices, whose closes are a record."""
+    if (files := members_of(source, options))[0] is not source:
+        return [sheet for file in files for sheet in read_sheets(file, holds, options, offline)]
     if isinstance(source, pd.DataFrame | pd.Series):
         tables = {str(source.attrs.get("symbol", "strategy")): _frame_table(source)}
     elif isinstance(source, str | Path) and (path := Path(source).expanduser()).is_file():
@@ -88,11 +99,16 @@ def read_sheets(
         return _closes(source, options, offline)
     if any(map(holds_bars, tables.values())):
         return _closes(source, options, offline)
-    return [read_records(one, name, holds, options) for name, one in tables.items()]
+    roles = options.named_columns()
+    return [read_records(one.with_roles(roles), name, holds, options) for name, one in tables.items()]
 
 
 def _frame_table(source: pd.DataFrame | pd.Series) -> Table:
-    frame = source.to_frame() if isinstance(source, pd.Series) else source
+    frame = (
+        source.to_frame(source.attrs.get("symbol", source.name or 0))
+        if isinstance(source, pd.Series)
+        else source
+    )
     table = frame_table(source.attrs.get("symbol", "The DataFrame"), frame)
     if frame.columns.nlevels == 1 or holds_bars(table):
         return table
@@ -106,7 +122,10 @@ def _closes(source: Source, options: ReadOptions, offline: bool) -> list[Sheet]:
     for prices in load_many([source], options, offline=offline):
         if isinstance(prices, TradebanditError):
             raise prices
-        sheets.append(Sheet.of_equity(prices.name, prices.bars["close"].to_frame(prices.name), prices.notes))
+        notes = tuple(
+            note for note in prices.notes if " fills " not in note
+        )  # no record is traded at an open
+        sheets.append(Sheet.of_equity(prices.name, prices.bars["close"].to_frame(prices.name), notes))
     return sheets
 
 
@@ -124,7 +143,9 @@ def merge(sheets: Sequence[Sheet]) -> Records:
         latest = ~ends.duplicated(keep="last")
         frames = [_compounded(frame, dates[latest], ends[latest], pace) for frame in frames]
         if any(sheet.pace.name != pace.name for sheet in sheets):
-            notes.append(f"Returns that come more often were compounded to one every {pace.name}.")
+            # A period that only the frequent records have begun would make the others seem to have stopped.
+            frames = [frame.iloc[:-1] if frame.index.max() > dates[-1] else frame for frame in frames]
+            notes.append(f"Returns that come more often were compounded to periods of {pace.name}.")
     dates = frames[0].index.append([frame.index for frame in frames[1:]]).unique()
     require_few("Together", sum(frame.shape[1] for frame in frames), len(dates))
     returns = pd.concat(frames, axis=1, sort=True).set_axis(_names(sheets), axis=1)
@@ -134,6 +155,8 @@ def merge(sheets: Sequence[Sheet]) -> Records:
         notes.append(f"{first} lost everything on {stamp(ruins[first].idxmax())}. A record ends at its ruin.")
     returns = returns.dropna(how="all").dropna(axis=1, how="all")
     _require_overlap(returns)
+    if (unreal := np.log1p(returns.where(returns > -1)).cumsum().abs().max() > 200).any():
+        raise TradebanditError(f"{unreal.idxmax()} compounds past any real sum. Check --holds.", "holds")
     first = returns.index[0]
     known = [sheet.opened for sheet in sheets if sheet.opened is not None and sheet.opened < first]
     opened = max(known) if known else _date_before(returns.index, pace)

@@ -16,11 +16,11 @@ from tradebandit.evaluation.luck import (
 )
 
 LEVEL = 0.05
-CASH_LIKE = 0.005
+CASH_LIKE = 0.01
 """A record with less volatility a year than this is as good as cash, and its Sharpe ratio says nothing."""
 
 
-def testable(returns: Floats, bars_per_year: float) -> Bools:
+def worth_testing(returns: Floats, bars_per_year: float) -> Bools:
     """`returns`, here and below, is (records, bars), net of interest, with NaN where a record has none."""
     enough = (~np.isnan(returns)).sum(axis=1) >= LEAST_BARS
     enough[enough] = np.nanstd(returns[enough], axis=1) * np.sqrt(bars_per_year) > CASH_LIKE

@@ -8,7 +8,7 @@ from tradebandit.engine import Bools, Choice, Context, Feedback, Floats, Game, I
 from tradebandit.policies.factor_risk import best_blend, leading_rows
 
 # Times are in years, and Sharpe ratios yearly.
-REVIEW, MOST_PENDING = 13 / 365.25, 12
+REVIEW, MOST_PENDING = 25 / 365.25, 20
 """The weights are worked out anew after this long, or after this many rounds."""
 SHARPE, PATIENCE = 0.75, 5.0
 """The prior Sharpe ratio of any strategy, and the years of evidence that it is worth."""

@@ -34,7 +34,12 @@ AGENTS = {
 
 
 def recommended_for(bots: Sequence[Bot]) -> str:
-    """bayes-kelly sizes one position, and has no weights by which to copy trades between its decisions."""
+    """bayes-kelly sizes one position, and has no weights by which to copy trades between its decisions.
+
+    On one symbol the bots are too alike for bayes-sharpe to gain by blending them, and it has more regret.
+    """
+    if any(bot.is_portfolio for bot in bots):
+        return "bayes-sharpe"
     return "bayes-kelly" if all(bot.polled for bot in bots) else "adahedge"
 
 

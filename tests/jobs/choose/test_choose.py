@@ -176,3 +176,27 @@ def test_other_blending_agents_run_too(agent):
 def test_a_mistake_is_named(settings, cause):
     with pytest.raises(tb.TradebanditError, match=cause):
         choose(records(), **settings)
+
+
+def test_portfolios_are_followed_by_the_same_learner():
+    prices = {name: random_bars(500, seed) for seed, name in enumerate("ABC")}
+    bots = ["fixed:A=1", "fixed:B=1", "fixed:C=1"]
+    traded = tb.backtest(prices, bots=bots, fee_bps=0, fill="close", spacing="1bars", band=0, save=False)
+    closes = pd.DataFrame({name: bars.rename(columns=str.lower)["close"] for name, bars in prices.items()})
+    chosen = tb.choose(closes, fee_bps=0, save=False)
+    assert traded["policy"] == "bayes-sharpe"
+    assert list(traded["weights"].values()) == pytest.approx(chosen.weights.tolist(), abs=1e-3)
+    assert traded["agent"]["run"]["sharpe"] == pytest.approx(chosen["agent"]["run"]["sharpe"], abs=1e-3)
+
+
+def test_a_year_is_counted_where_weekends_come_and_go():
+    shares, coin = records(1500, freq="B")["s0"] / 5, records(2100, seed=1, freq="D")["s1"][1400:] / 5
+    found = choose(shares, coin)["strategies"]
+    assert found["s0"]["sharpe"] == pytest.approx(shares.mean() / shares.std() * 261**0.5, rel=0.01)
+    assert found["s1"]["sharpe"] == pytest.approx(coin.mean() / coin.std() * 365**0.5)
+
+
+def test_a_backtest_with_deposits_counts_by_its_unit_value():
+    run = tb.backtest(random_bars(300), bots="long", deposit=1000, deposit_every="month-end", save=False)
+    (found,) = choose(run)["strategies"].values()
+    assert found["total_return"] == pytest.approx(run["agent"]["run"]["total_return"])

@@ -21,7 +21,8 @@ MOST_RECORDS, MOST_CELLS = 5000, 20_000_000
 MISSING = (-99.99, -999.0)
 """How Kenneth French's files write that there is no return."""
 _ANY_RECORD = re.compile(
-    r"((daily|monthly|net|portfolio|total|adj)[ _]?)?(equity|returns?|value|nav|close|price)\W*|0|column \d",
+    r"(\w+\.|(daily|monthly|net|portfolio|total|adj)[ _]?)?(equity|returns?|value|nav|close|price)\W*"
+    r"|0|column \d",
     re.IGNORECASE,
 )
 
@@ -64,6 +65,7 @@ def read_records(table: Table, name: str, holds: str | None, options: ReadOption
     values, in_percent, notes = _numbers(table, options)
     if len(values) < 3:
         raise table.error(f"there are only {len(values)} dates. A record needs at least 3.")
+    _require_one_pace(table, values)
     own = [column for column in values if names.key(column) == "equity"]
     if own and holds in (None, "equity") and (curves := are_curves(values))[own[0]] and not curves.all():
         notes.append(f"Only {own[0]} is read, since {some(list(curves.index[~curves]))} is no curve.")
@@ -101,6 +103,15 @@ def require_few(source: str, records: int, dates: int) -> None:
         )
 
 
+def _require_one_pace(table: Table, values: pd.DataFrame) -> None:
+    for name, present in values.notna().items():
+        if len(steps := np.diff(np.flatnonzero(present))) >= 6 and steps.min() >= 3:
+            raise table.error(
+                f"{name} has a number only about every {np.median(steps):.0f} rows. Put it in a file of its "
+                "own, and the others will be compounded to its dates."
+            )
+
+
 def _numbers(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, list[str], list[str]]:
     """The table's numbers by date and by record; the records that are marked as percent; and notes."""
     date, time = date_columns(table)
@@ -130,10 +141,8 @@ def _numbers(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, list[str
         labels = table.text(unread.pop(0)).fill_null("").to_numpy(zero_copy_only=False)[order]
         values = _widened(table, values.iloc[:, 0], labels)
         in_percent = list(values) if in_percent else []
-    if unread:
-        notes.append(
-            f"These columns hold no numbers, and were left out: {some([*map(table.label, unread)])}."
-        )
+    if empty := [*map(table.label, unread), *values.columns[values.isna().all()]]:
+        notes.append(f"These columns hold no numbers, and were left out: {some(empty)}.")
     if values.index.has_duplicates:
         values = values[~values.reset_index(names="\0").duplicated().to_numpy()]
         if len(twice := values.index[values.index.duplicated()]):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tradebandit.engine import Floats, Policy
 from tradebandit.evaluation.luck import likely_leak
-from tradebandit.evaluation.skill import CASH_LIKE, LEVEL, may_be_best, skill_p_values, testable
+from tradebandit.evaluation.skill import CASH_LIKE, LEVEL, may_be_best, skill_p_values, worth_testing
 from tradebandit.jobs.choose.following import OF_A_RECORD, as_it_was
 from tradebandit.jobs.choose.loading import Field
 from tradebandit.policies.bayes_sharpe import BayesSharpe
@@ -37,10 +37,13 @@ def warnings(field: Field, found: dict[str, dict[str, Any]]) -> list[str]:
         notes.append(f"Some returns are missing within {listed(names)}. A record earns nothing in a gap.")
     if cash := [name for name, one in found.items() if one["volatility"] <= CASH_LIKE]:
         notes.append(f"As steady as cash, and so not tested for skill: {listed(cash)}. See --interest.")
+    risky = {name: one for name, one in found.items() if one["volatility"] > CASH_LIKE}
     if leaks := [
-        name for name, one in found.items() if likely_leak(one["sharpe"], one["volatility"], one["years"])
+        name for name, one in risky.items() if likely_leak(one["sharpe"], one["volatility"], one["years"])
     ]:
         notes.append(f"Too good to be true, so check for look-ahead or smoothed values: {listed(leaks)}.")
+    if stopped := [name for name, live in zip(found, present[-1], strict=True) if not live]:
+        notes.append(f"No weight goes to what ends before the last date: {listed(stopped)}. See --end.")
     return notes
 
 
@@ -61,7 +64,7 @@ def _tests(field: Field) -> pd.DataFrame:
     interest = field.interest[field.measured]
     excess = field.records.returns.to_numpy()[field.measured].T - interest
     benchmark = None if field.benchmark is None else field.benchmark.to_numpy()[field.measured] - interest
-    tested = testable(excess, field.records.pace.bars_per_year)
+    tested = worth_testing(excess, field.records.pace.bars_per_year)
     p_values, best = np.full(len(excess), np.nan), np.full(len(excess), None)
     if tested.any():
         p_values[tested] = skill_p_values(excess[tested], benchmark)

@@ -84,5 +84,5 @@ def as_it_was(field: Field, returns: Floats, first: int) -> Followed:
 
 def _metrics(field: Field, summary: Floats, first: int, last: int, cash: float) -> dict[str, Any]:
     years = years_of(field.panel.times[first : last + 1])
-    period = Period(last - first, years, field.records.pace.bars_per_year, last - first, cash)
+    period = Period(last - first, years, field.records.bars_per_year(first, last), last - first, cash)
     return named(measure(summary, period)[:, 0])

@@ -1,6 +1,7 @@
 """`choose`: load the records, follow them, test them, and save the answer."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -15,7 +16,7 @@ from tradebandit.jobs.result import Result, check_workspace
 from tradebandit.jobs.settings.choose import SETTINGS, ChooseOptions
 from tradebandit.jobs.settings.keywords import ChooseKeywords
 from tradebandit.report.figures import count
-from tradebandit.runs import save_run
+from tradebandit.runs import UnsavedRun, save_run
 from tradebandit.settings import refuse_unknown, takes
 from tradebandit.trading.settings import SOURCES, Settings, gather
 
@@ -58,7 +59,8 @@ def choose(*sources: Any, report: bool = True, **flags: Unpack[ChooseKeywords]) 
     listed, given = gather(sources, None, flags, ChooseOptions.declared())
     options, settings = ChooseOptions.take_from(given), Settings.of({"agent": "recommended"} | given)
     policy = following.learner(settings.agent)
-    check_workspace(report)
+    if options.save:
+        check_workspace(report)
     field = load_field(listed, options.holds, settings)
 
     weights = following.learnt_weights(field, policy)
@@ -87,7 +89,7 @@ def choose(*sources: Any, report: bool = True, **flags: Unpack[ChooseKeywords]) 
         "end": dates[field.last],
         "as_of": dates[-1],
         "every": field.records.pace.name,
-        "bars_per_year": field.records.pace.bars_per_year,
+        "bars_per_year": field.records.bars_per_year(field.first, field.last),
         "rounds": field.last - field.first,
         "weights": dict(zip(names, weights[-1], strict=True)),
         "agent": {
@@ -106,7 +108,15 @@ def choose(*sources: Any, report: bool = True, **flags: Unpack[ChooseKeywords]) 
     }
     curves = {key: account.equity * settings.cash for key, account in accounts.items()}
     label = field.sheets[0].name if len(field.sheets) == 1 else count(len(names), "record")
-    return Chosen(save_run("choose", label, used, result, _tables(field, weights, curves, found)), report)
+    tables = _tables(field, weights, curves, found)
+    if not options.save:
+        return Chosen(
+            UnsavedRun(
+                Path("unsaved"), "choose", label, result, {name: one.copy for name, one in tables.items()}
+            ),
+            False,
+        )
+    return Chosen(save_run("choose", label, used, result, tables), report)
 
 
 def _spelt(source: Any) -> Any:

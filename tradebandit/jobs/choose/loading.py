@@ -119,7 +119,7 @@ def _sheets(source: Any, holds: str | None, settings: Settings) -> list[Sheet]:
         )
     table = run.table("equity.csv").set_index("date")
     name = _name_of(run)
-    return [Sheet.of_equity(name, table[["equity"]].set_axis([name], axis=1))]
+    return [Sheet.of_equity(name, table.get("unit_value", table["equity"]).to_frame(name))]
 
 
 def _name_of(run: SavedRun) -> str:

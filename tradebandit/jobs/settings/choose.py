@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from tradebandit.jobs.settings.backtest import SETTINGS as BACKTEST
 from tradebandit.settings import Declared, kinds, setting
 from tradebandit.settings.reading import READING
 from tradebandit.trading.settings import TRADING
@@ -16,6 +17,7 @@ class ChooseOptions(Declared):
         READING,
         "told from them",
     )
+    save: bool = setting(True, kinds.SWITCH, BACKTEST["save"].help, BACKTEST["save"].group)
 
 
 SETTINGS = {
@@ -35,5 +37,17 @@ SETTINGS = {
         TRADING["fee_bps"], help="Fee on the money moved into or out of a strategy, in basis points."
     ),
     **ChooseOptions.declared(),
-    **{name: TRADING[name] for name in ("date_order", "decimal", "encoding", "ticker", "offline")},
+    **{
+        name: TRADING[name]
+        for name in (
+            "date_order",
+            "decimal",
+            "encoding",
+            "columns",
+            "ticker",
+            "accept_jumps",
+            "split",
+            "offline",
+        )
+    },
 }

@@ -72,10 +72,14 @@ class ChooseKeywords(TypedDict, total=False):
     interest: float | str | Path | None
     fee_bps: float | None
     holds: Literal["returns", "percent", "equity"] | None
+    save: bool | None
     date_order: Literal["dmy", "mdy", "ymd"] | None
     decimal: Literal[".", ","] | None
     encoding: str | None
+    columns: str | Iterable[str] | Mapping[str, str | int] | None
     ticker: str | Iterable[str] | None
+    accept_jumps: str | date | Iterable[str | date] | None
+    split: str | Iterable[str] | Mapping[str, float] | None
     offline: bool | None
 
 
