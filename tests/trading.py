@@ -5,7 +5,7 @@ import pandas as pd
 
 from tradebandit import backtest, data
 from tradebandit.bots import View, choose_bots
-from tradebandit.bots.lookahead import checked_answer
+from tradebandit.bots.checking import Checker
 from tradebandit.ledger import Panel, Rules
 from tradebandit.markets.trading.accounts import PositionAccounts
 from tradebandit.markets.trading.lineup import Lineup
@@ -35,7 +35,8 @@ def track_of(source, **flags):
 
 
 def answer_of(bot, bars):
-    return checked_answer(choose_bots([bot])[0], View.of(bars), False, True)
+    bots = choose_bots([bot])
+    return Checker(bots).answer(bots[0], View.of(bars))
 
 
 def run(*sources, **flags):

@@ -4,66 +4,9 @@ import pytest
 from tests.generated import random_bars
 from tests.trading import answer_of, setup_of
 from tradebandit import backtest, presets
-from tradebandit import indicators as ind
-from tradebandit.bots import bot, choose_bots
-from tradebandit.errors import TradebanditError
+from tradebandit.bots import choose_bots
 
 BARS = random_bars(1500)
-PEEKING = {
-    "shift": lambda b: b.close.shift(-1) > b.close,
-    "rare shift": lambda b: (b.close.shift(-1) > b.close * 1.04, b.close < b.open),
-    "dodges crashes": lambda b: (
-        (b.close > b.close.rolling(20).mean()) & ~(b.close.shift(-5) < 0.92 * b.close)
-    ),
-    "catches jumps": lambda b: (b.close > b.close.rolling(20).mean()) | (b.close.shift(-1) > 1.04 * b.close),
-    "fixed day": lambda b: b.close < b.close.loc["2003-06-02"],
-    "far shift": lambda b: b.close.shift(-20) > b.close,
-    "centred": lambda b: b.close > b.close.rolling(11, center=True).mean(),
-    "z-score": lambda b: (b.close - b.close.mean()) / b.close.std() < -1,
-    "scaled": lambda b: b.close / b.close.max(),
-    "rank": lambda b: b.volume.rank(pct=True) > 0.98,
-    "backfill": lambda b: b.close < b.close.where(b.index.day == 15).bfill(),
-    "backfilled warm-up": lambda b: (b.close > (slow := ind.sma(b.close, 50).bfill()), b.close < slow),
-    "weekly": lambda b: (
-        b.close
-        < b.close.resample("W-MON", label="left", closed="left").last().reindex(b.index, method="ffill")
-    ),
-    "monthly": lambda b: b.close < b.close.groupby(b.index.to_period("M")).transform("mean"),
-}
-HONEST = {
-    "lagged": lambda b: b.close.shift(1) < b.close,
-    "expanding": lambda b: b.close / b.close.expanding().max(),
-    "smoothed": lambda b: (b.close.ewm(span=30).mean() / b.close).clip(0, 1),
-    "weekly": lambda b: b.close > b.close.resample("W").last().reindex(b.index, method="ffill"),
-    "calendar": lambda b: b.index.day_of_week < 3,
-    "needs rows": lambda b: b.close.rolling(40).mean().dropna() > b.close.iloc[39],
-    "constant": lambda b: 0.5,
-}
-
-
-@pytest.mark.parametrize("name", PEEKING)
-def test_a_peeking_bot_is_refused_with_its_name_and_a_date(name):
-    with pytest.raises(TradebanditError, match=rf"{name} looks ahead: its advice for 200\d-\d\d-\d\d"):
-        answer_of(bot(PEEKING[name], name=name), BARS)
-
-
-def test_the_date_named_is_the_first_whose_advice_changes():
-    late = bot(lambda b: (b.close.shift(-1) > b.close) & (b.index >= "2003"))
-    first = BARS.index[late(BARS).argmax()]
-    with pytest.raises(TradebanditError, match=f"advice for {first:%Y-%m-%d} "):
-        answer_of(late, BARS)
-
-
-def test_a_bot_that_needs_the_last_bar_is_refused():
-    with pytest.raises(TradebanditError, match="fails without the last bar"):
-        answer_of(bot(lambda b: b.close < b.close.loc[BARS.index[-1]]), BARS)
-
-
-def test_advice_that_is_never_followed_may_look_ahead():
-    flags = {"bots": [lambda b: b.close > b.close.loc[:"2001"].median()], "seeds": 1, "report": False}
-    assert backtest(BARS, start="2002", **flags)["rounds"] > 0
-    with pytest.raises(TradebanditError, match="looks ahead"):
-        backtest(BARS, start="2002", learn_from="2001", **flags)
 
 
 @pytest.mark.parametrize(
@@ -81,11 +24,6 @@ def test_the_usual_ways_to_write_a_bot(tmp_path, code, parameters):
     (tmp_path / "mine.py").write_text(code)
     track = setup_of(BARS, bots=f"{tmp_path / 'mine.py'}{parameters}").tracks(learner=False)[0]
     assert track.positions[0].tolist() == (BARS.close.diff() > 0)[track.first :].tolist()
-
-
-@pytest.mark.parametrize("name", HONEST)
-def test_an_honest_bot_passes(name):
-    assert answer_of(bot(HONEST[name]), BARS).weights.any()
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,13 @@ class Answer:
         assert self.weights is not None
         return self.weights if len(rows) == len(self.weights) else self.weights[rows]
 
+    def enters(self) -> NDArray[np.bool_]:
+        """(bars, symbols): where an account with nothing would open a position."""
+        if self.signals is not None:
+            return self.signals & (BUY | SHORT) != 0
+        assert self.weights is not None
+        return self.weights != 0
+
     def table(self) -> Floats:
         """All that it says, with a row a bar."""
         parts = [part for part in (self.signals, self.weights, self.gaps) if part is not None]

@@ -1,99 +1,158 @@
 """Catch a bot that peeks: what it said about a day must not depend on the days after."""
 
-import warnings
-from typing import Any
+from collections.abc import Iterator
+from itertools import chain, zip_longest
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tradebandit.bots.answers import Answer, answer
-from tradebandit.bots.protocol import Bot
+from tradebandit.bots.answers import Answer
+from tradebandit.bots.rerunning import Rerun
 from tradebandit.bots.views import View
-from tradebandit.engine import Floats
+from tradebandit.data.prices import COLUMNS
+from tradebandit.engine import Floats, Ints
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
+from tradebandit.ledger.targets import BUY, COVER, SELL, SHORT
 
-CHEAP_BARS = 20_000
-"""Most cuts fall within this many bars, so that the check stays quick on long histories."""
+MOST_CUTS, LEAST_CUTS = 60, 6
+THOROUGH = 8
+"""So many variants or symbols of one bot get all the cuts. More share that effort."""
+CHEAP_BARS, CHEAP_PRICES = 20_000, 200_000
+"""Most cuts fall within so many bars, or bars × symbols, of the bot's first turn."""
+MOST_PRICES, WHOLE_RUNS = 2_000_000, 3
+"""The cuts together hold at most the larger of so many prices and so many whole histories."""
 INVENTED_BARS = 60
 HORIZONS = (1, 5, 20)
+LEAKS = (
+    "shift(-n), centred windows, backfill, statistics or a model of the whole series, or resampling labelled "
+    "at a period's start"
+)
+RANDOM = "unseeded randomness, the clock, or a file that it writes"
 
 
-def checked_answer(bot: Bot, view: View, short: bool, check: bool, since: int = 0) -> Answer:
-    """The bot's answer. The `check` covers what it says from bar `since` on, since only that is followed."""
-    said = answer(bot, view, short)
-    has_own_code = bot.file is not None or any(one and one.function for one in bot.options.distances)
-    if check and has_own_code and not bot.ready_made and not said.on_demand:
-        _refuse_look_ahead(bot, view, said.table(), short, max(since, bot.warmup))
-    return said
+def refuse_look_ahead(rerun: Rerun, view: View, said: Answer, since: int = 0, alike: int = 1) -> None:
+    """`said` is the answer on all of `view`."""
 
+    def refusal(evidence: str) -> TradebanditError:
+        again = rerun(view)
+        if again is None or _first_difference(said, again, since, len(view)) is not None:
+            evidence, suspects = f"{evidence}. It does not even answer the same bars alike twice", RANDOM
+        else:
+            suspects = LEAKS
+        return TradebanditError(
+            f"The bot {rerun.bot.name} looks ahead: {evidence}.\n"
+            f"Look for {suspects}. --no-look-ahead-check skips this check.",
+            "bots",
+        )
 
-def _refuse_look_ahead(bot: Bot, view: View, said: Floats, short: bool, since: int) -> None:
-    def holds(other: View, length: int, how: str) -> bool:
+    def runs_alike(other: View, length: int, how: str) -> bool:
         """Whether the bot runs on `other`, of which the first `length` bars are the real ones."""
-        try:
-            with warnings.catch_warnings(action="ignore"):  # the first run has shown them
-                again = answer(bot, other, short).table()
-        except TradebanditError:
+        if (again := rerun(other)) is None:
             return False
-        changed = ~np.isclose(again[since:length], said[since:length], 1e-9, 1e-9, equal_nan=True).all(axis=1)
-        if changed.any():
-            raise _refusal(
-                bot,
-                f"its advice for {stamp(view.index[since + changed.argmax()])} changes when the bars after "
-                f"{stamp(view.index[length - 1])} are {how}",
-            )
+        if (row := _first_difference(said, again, since, length)) is not None:
+            changed, last = stamp(view.index[row]), stamp(view.index[length - 1])
+            raise refusal(f"its advice for {changed} changes when the bars after {last} are {how}")
         return True
 
-    close = np.nan_to_num(view.close.reshape(len(view), -1)[since:, 0], nan=1.0)
-    advice = np.nan_to_num(said[since:, :1].T)
-    lengths = [since + length for length in _cuts(advice, close)]
-    failed = [length for length in lengths if not holds(view.changed(length), length, "removed")]
+    lengths, failed = _cuts(view, said, since, alike), []
+    keeps_its_cache = False
+    for length in lengths:
+        # Shortest first, a bot has seen only the past, so it may keep a costly model until that misleads it.
+        cut = view.part(0, length)
+        if keeps_its_cache:
+            again = rerun(cut, afresh=False)
+            if again and _first_difference(said, again, since, length) is None:
+                continue
+        if not runs_alike(cut, length, "removed"):
+            failed.append(length)
+        keeps_its_cache = not failed or failed[-1] != length
     if len(view) - 1 in failed and len(view) - since > INVENTED_BARS:
-        raise _refusal(bot, f"it fails without the last bar, {stamp(view.index[-1])}")
+        raise refusal(f"it fails without the last bar, {stamp(view.index[-1])}")
     # A bot that dodges only rare events gives itself away on few real days, but on any day before a crash.
     # One that failed above may be honest and need a long history, so it gets every date.
-    trials = [(length, length + INVENTED_BARS) for length in lengths[::4] if length < since + CHEAP_BARS]
+    trials = [(length, length + INVENTED_BARS) for length in lengths[-2::-4] if length < since + CHEAP_BARS]
     for length, end in [*trials, *((length, len(view)) for length in failed[-2:])]:
         for direction, how in ((-1, "made to crash"), (1, "made to soar")):
-            holds(_with_other_future(view, end, length, direction), length, how)
+            runs_alike(_with_other_future(view, length, end, direction), length, how)
 
 
-def _refusal(bot: Bot, evidence: str) -> TradebanditError:
-    return TradebanditError(
-        f"The bot {bot.name} looks ahead: {evidence}.\n"
-        "Look for shift(-n), centred windows, whole-series statistics, backfill, resampling labelled at a "
-        "period's start, or unseeded randomness. --no-look-ahead-check skips this check."
-    )
+def _first_difference(said: Answer, again: Answer, since: int, length: int) -> int | None:
+    pairs = (said.signals, again.signals), (said.weights, again.weights), (said.gaps, again.gaps)
+    if (said.signals is None) != (again.signals is None):
+        # On few bars a bot may give a plain 0 in place of its conditions.
+        pairs = ((said.enters(), again.enters()),)
+    rows = []
+    for whole, cut in pairs:
+        if (
+            whole is not None
+            and cut is not None
+            and not np.array_equal(whole[since:length], cut[since:length])
+        ):
+            same = np.isclose(whole[since:length], cut[since:length], 1e-9, 1e-9, equal_nan=True)
+            rows += np.flatnonzero(~same.reshape(len(same), -1).all(axis=1))[:1].tolist()
+    return since + min(rows) if rows else None
 
 
-def _with_other_future(view: View, end: int, length: int, direction: int) -> View:
-    """From bar `length` on, prices jump by a third and keep going, and the volume moves with them."""
+def _with_other_future(view: View, length: int, end: int, direction: int) -> View:
+    """From bar `length` on, prices jump by about a third and keep going, each symbol at its own pace."""
+    ahead = np.arange(min(end, len(view)) - length).clip(max=INVENTED_BARS)
+    paces = np.random.default_rng(length).uniform(0.5, 1.5, view.width) if view.width > 1 else np.ones(1)
+    factors = np.exp(direction * np.outer(0.3 + 0.05 * ahead, paces))
 
-    def moved(name: str, values: Floats) -> Floats:
-        ahead = np.arange(len(values)) - length
-        drift = np.where(ahead < 0, 0.0, 0.3 + 0.05 * ahead.clip(max=INVENTED_BARS))
-        return (values.T * np.exp(direction * (8 * drift.clip(max=0.3) if name == "volume" else drift))).T
+    def change(name: str, values: Floats) -> Floats:
+        values = values.copy("K")
+        future, factor = values[length:], factors if values.ndim > 1 else factors[:, 0]
+        if name in COLUMNS:
+            future *= factor if name != "volume" else 10.0**direction
+        else:  # it may be a rate, a score or a flag, which scaling would leave on its side of zero
+            future += 10 * np.log(factor) * (np.nanmax(np.abs(values[:length]), initial=0.0) or 1.0)
+        return values
 
-    return view.changed(end, moved)
+    return view.part(0, length + len(ahead), change)
 
 
-def _cuts(advice: NDArray[Any], close: NDArray[np.float64]) -> list[int]:
-    """Lengths to cut the history to, shortest first.
+def _cuts(view: View, said: Answer, since: int, alike: int) -> list[int]:
+    """Lengths to cut the history to, shortest first."""
+    bars = len(view) - since
+    if bars < 2:
+        return []
+    spread = np.geomspace(1, min(bars, CHEAP_BARS), 14).astype(int)
+    kinds = [[bars - 1, bars // 2], *_telling_lengths(view, said, since), spread[::-1].tolist()]
+    wanted = dict.fromkeys(chain.from_iterable(zip_longest(*kinds)))
+    count = max(LEAST_CUTS, MOST_CUTS * THOROUGH // max(alike, THOROUGH))
+    room, lengths = max(MOST_PRICES // view.width, WHOLE_RUNS * len(view)), []
+    for length in (since + length for length in wanted if length and length < bars):
+        if len(lengths) < count and (length <= room or len(lengths) < LEAST_CUTS):
+            lengths.append(length)
+            room -= length
+    return sorted(lengths)
+
+
+def _telling_lengths(view: View, said: Answer, since: int) -> Iterator[list[int]]:
+    """Lists of lengths from `since`, each with its most telling first.
 
     A leak shows best on a history that ends on a bar where the advice turns, however rare the turns, and
     above all where a turn was followed by a large move its way.
     """
-    bars = len(close)
-    near = min(bars, CHEAP_BARS)
-    lengths = {*range(1, 8), *np.geomspace(8, max(near, 8), 10).astype(int), bars // 2, bars - 1}
-    for row in advice:
-        steps = np.diff(row)
-        for turns in (np.flatnonzero(steps > 0) + 2, np.flatnonzero(steps < 0) + 2):
-            lengths.update(turns[:4])
-            if len(turns := turns[turns < near]):
-                lengths.update(turns[np.geomspace(1, len(turns), 7).astype(int) - 1])
-                for horizon in HORIZONS:
-                    move = close.take(turns - 1 + horizon, mode="clip") / close[turns - 1] - 1
-                    lengths.update(turns[np.argsort(move * steps[turns - 2], kind="stable")[-3:]])
-    return sorted(int(length) for length in lengths if 0 < length < bars)
+    close = view.close.reshape(len(view), -1)[since:]
+    near = min(CHEAP_BARS, max(CHEAP_PRICES // view.width, 100))
+    for line in _lines(said, since):
+        for way in (np.greater, np.less):
+            turned = way(line[1:], line[:-1])
+            if not len(rows := np.flatnonzero(turned.any(axis=1)) + 1):
+                continue
+            rows = rows[rows < rows[0] + near]
+            picks = [rows[:3], rows[np.geomspace(len(rows), 1, 6).astype(int) - 1]]
+            for horizon in HORIZONS:
+                moves = close[np.minimum(rows + horizon, len(close) - 1)] / close[rows] - 1
+                gains = np.nansum(moves * turned[rows - 1], axis=1) * (1 if way is np.greater else -1)
+                picks.append(rows[np.argsort(-gains, kind="stable")[:3]])
+            yield [int(row) + 1 for tier in zip_longest(*picks[::-1]) for row in tier if row is not None]
+
+
+def _lines(said: Answer, since: int) -> list[Floats | Ints]:
+    """Tables that rise where the bot turns towards a symbol."""
+    if said.signals is None:
+        return [] if said.weights is None else [said.weights[since:]]
+    signals = said.signals[since:]
+    return [signals & BUY, ~signals & SELL, ~signals & SHORT, signals & COVER]

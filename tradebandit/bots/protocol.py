@@ -57,6 +57,12 @@ class Bot:
         return Path(code.co_filename if code else "compiled code")
 
     @property
+    def users_code(self) -> list[Callable[..., Any]]:
+        """Its own function, unless that is ours or a finished table, and those that give its exits."""
+        exits = [one.function for one in self.options.distances if one and one.function]
+        return exits if self.built_in or self.ready_made else [self.function, *exits]
+
+    @property
     def defaults(self) -> dict[str, Any]:
         """Its function's own parameters, each with its default or `REQUIRED`."""
         return self._signature[0]

@@ -1,7 +1,7 @@
 """The prices that a bot is shown."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -72,12 +72,12 @@ class View:
     def on(self, rows: Ints) -> "View":
         return View(self.index, self.columns, self.symbols, self.bars_per_year, rows, self._frozen)
 
-    def changed(self, length: int, change: Callable[[str, Floats], Floats] | None = None) -> "View":
-        """The first `length` bars, with each column passed through `change`."""
-        columns = {name: values[:length] for name, values in self.columns.items()}
+    def part(self, start: int, stop: int, change: Callable[[str, Floats], Floats] | None = None) -> "View":
+        """Some of the bars, with each column passed through `change`."""
+        columns = {name: values[start:stop] for name, values in self.columns.items()}
         if change:
             columns = {name: change(name, values) for name, values in columns.items()}
-        return replace(self, index=self.index[:length], columns=columns, _frozen={})
+        return View(self.index[start:stop], columns, self.symbols, self.bars_per_year)
 
     def for_users(self) -> "pd.DataFrame | Tables":
         return self._frame.copy() if self.symbols is None else Tables(self)

@@ -11,7 +11,7 @@ import numpy as np
 from tradebandit import data, indicators
 from tradebandit.bots import Answer, Bot
 from tradebandit.bots.answers import side_by_side
-from tradebandit.bots.lookahead import checked_answer
+from tradebandit.bots.checking import Checker
 from tradebandit.bots.options import Options
 from tradebandit.bots.targets import targets_of
 from tradebandit.engine import Ints
@@ -195,27 +195,31 @@ def rules_of(settings: Settings, calendar: Calendar, first: int, parts: int = 1)
     )
 
 
-def answer_of(bot: Bot, universe: Universe, settings: Settings) -> Answer:
+def checker_for(bots: Sequence[Bot], settings: Settings, symbols: int = 1) -> Checker:
+    return Checker(bots, settings.short, settings.look_ahead_check, symbols)
+
+
+def answer_of(bot: Bot, universe: Universe, settings: Settings, checker: Checker | None = None) -> Answer:
     """A one-symbol bot among portfolios runs on each symbol, with an equal share."""
     bot.options.check(bot.name)
     views = [universe.tables] if bot.is_portfolio else universe.views
     if bot.ready_made and len(views) > 1:
         raise bot.refusal("a Series holds the positions of one symbol; for several, give a table of weights")
-    moment = settings.first_advice
+    moment, checker = settings.first_advice, checker or checker_for([bot], settings, len(views))
     answers = [
-        checked_answer(
-            bot,
-            view,
-            settings.short,
-            settings.look_ahead_check,
-            0 if moment is None else int(view.index.searchsorted(moment)),
-        )
+        checker.answer(bot, view, 0 if moment is None else int(view.index.searchsorted(moment)))
         for view in views
     ]
     return answers[0] if len(views) == 1 else side_by_side(answers, universe.places, len(universe.index))
 
 
-def prepare(universe: Universe, bots: Sequence[Bot], settings: Settings, least_bars: int = 2) -> Setup:
+def prepare(
+    universe: Universe,
+    bots: Sequence[Bot],
+    settings: Settings,
+    least_bars: int = 2,
+    checker: Checker | None = None,
+) -> Setup:
     """`least_bars` is how many bars there must be from the first decision on, its own included."""
     index = universe.index
     span = span_of(max(universe.prices, key=lambda one: len(one.bars)))
@@ -227,8 +231,9 @@ def prepare(universe: Universe, bots: Sequence[Bot], settings: Settings, least_b
             f"{MOST_ANSWERS:,}.",
             "bots",
         )
+    checker = checker or checker_for(bots, settings, len(universe.prices))
     with indicators.remembering():
-        answers = tuple(answer_of(bot, universe, settings) for bot in bots)
+        answers = tuple(answer_of(bot, universe, settings, checker) for bot in bots)
     warmup = max(one.warmup for one in answers)
 
     def first_bar(moment: Any) -> int:
@@ -264,5 +269,8 @@ def prepare_all(
             "a Series holds the positions of one symbol; for several, give a table of weights"
         )
     players = {name: place for place, name in enumerate(sorted(one.name for one in prices))}
-    parts = (prepare(Universe.of([one], settings, extra), bots, settings, least_bars) for one in prices)
+    checker = checker_for(bots, settings, len(prices))
+    parts = (
+        prepare(Universe.of([one], settings, extra), bots, settings, least_bars, checker) for one in prices
+    )
     return [replace(part, player=players[part.name], parts=len(prices)) for part in parts]

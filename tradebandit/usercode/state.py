@@ -40,8 +40,8 @@ class Snapshot:
     """What some functions can reach and change: globals, closures, caches, attributes and helper modules."""
 
     def __init__(self, *functions: Any) -> None:
-        self._modules = dict(sys.modules)
-        self._undo: list[Callable[[], None]] = []
+        self._functions, self._modules = functions, dict(sys.modules)
+        self._undo: list[Callable[[], bool]] = []
         self._namespaces: set[int] = set()
         seen: dict[int, Any] = {}
         waiting = deque(functions)
@@ -50,18 +50,22 @@ class Snapshot:
                 seen[id(thing)] = thing  # held, so that nothing else gets its id
                 waiting.extend(part for part in self._record(thing) if type(part) not in PLAIN)
 
-    def restore(self) -> None:
-        """Undo every change since. What has not changed is not touched."""
-        for undo in self._undo:
-            undo()
+    def again(self) -> "Snapshot":
+        """Of the same functions, now."""
+        return Snapshot(*self._functions)
+
+    def restore(self) -> bool:
+        """Undo every change since, and say whether there was any. What has not changed is not touched."""
+        changed = sum(undo() for undo in self._undo)
         if sys.modules != self._modules:
-            for name in sys.modules.keys() - self._modules.keys():
-                if _is_users_module(sys.modules[name]):
-                    del sys.modules[name]
-            for name, module in self._modules.items():
-                if sys.modules.get(name) is not module and _is_users_module(module):
-                    sys.modules[name] = module
+            for name in sys.modules.keys() | self._modules.keys():
+                now, then = sys.modules.get(name), self._modules.get(name)
+                if now is not then and _is_users_module(then or now):
+                    changed += 1
+                    sys.modules.pop(name, None)
+                    sys.modules.update({name: then} if then else {})
             self._modules = dict(sys.modules)
+        return changed > 0
 
     def _record(self, thing: Any) -> Iterable[Any]:
         """Note how to put `thing` back as it is now, and give what it leads to."""
@@ -193,49 +197,61 @@ def _attribute(thing: Any, name: str) -> Any:
         return ABSENT
 
 
-def _reset_attributes(thing: Any, kept: dict[str, Any]) -> None:
-    for name, value in kept.items():
-        if _attribute(thing, name) is not value:
-            with suppress(AttributeError):  # read-only
-                object.__delattr__(thing, name) if value is ABSENT else object.__setattr__(thing, name, value)
+def _reset_attributes(thing: Any, kept: dict[str, Any]) -> bool:
+    changed = [name for name, value in kept.items() if _attribute(thing, name) is not value]
+    for name in changed:
+        with suppress(AttributeError):  # read-only
+            if kept[name] is ABSENT:
+                object.__delattr__(thing, name)
+            else:
+                object.__setattr__(thing, name, kept[name])
+    return bool(changed)
 
 
-def _reset_class(kind: type, kept: dict[str, Any]) -> None:
-    for name in vars(kind).keys() - kept.keys():
-        type.__delattr__(kind, name)
-    for name, value in kept.items():
-        if vars(kind).get(name, ABSENT) is not value:
-            type.__setattr__(kind, name, value)
+def _reset_class(kind: type, kept: dict[str, Any]) -> bool:
+    now = dict(vars(kind))
+    changed = [name for name in now | kept if now.get(name, ABSENT) is not kept.get(name, ABSENT)]
+    for name in changed:
+        if name in kept:
+            type.__setattr__(kind, name, kept[name])
+        else:
+            type.__delattr__(kind, name)
+    return bool(changed)
 
 
-def _reset_dict(mapping: dict[Any, Any], kept: dict[Any, Any]) -> None:
-    if not (_same(mapping, kept) and _same(mapping.values(), kept.values())):
+def _reset_dict(mapping: dict[Any, Any], kept: dict[Any, Any]) -> bool:
+    if changed := not (_same(mapping, kept) and _same(mapping.values(), kept.values())):
         for key in mapping.keys() - kept.keys():
             del mapping[key]
         for key, value in kept.items():
             mapping[key] = value
+    return changed
 
 
-def _reset_items(items: MutableSequence[Any] | set[Any], kept: list[Any]) -> None:
-    if not _same(items, kept):
+def _reset_items(items: MutableSequence[Any] | set[Any], kept: list[Any]) -> bool:
+    if changed := not _same(items, kept):
         items.clear()
         (items.update if isinstance(items, set) else items.extend)(kept)
+    return changed
 
 
 def _same(items: Any, kept: Any) -> bool:
     return len(items) == len(kept) and all(map(is_, items, kept))
 
 
-def _reset_array(array: np.ndarray, kept: np.ndarray) -> None:
-    if array.shape == kept.shape and array.flags.writeable and array.tobytes() != kept.tobytes():
+def _reset_array(array: np.ndarray, kept: np.ndarray) -> bool:
+    if changed := array.shape == kept.shape and array.flags.writeable and array.tobytes() != kept.tobytes():
         array[...] = kept
+    return changed
 
 
-def _reset_table(table: Any, kept: Any) -> None:
-    if not table.equals(kept):
+def _reset_table(table: Any, kept: Any) -> bool:
+    if changed := not table.equals(kept):
         table.__init__(kept.copy())
+    return changed
 
 
-def _reset_cache(function: Any, misses: int) -> None:
-    if function.cache_info().misses != misses:
+def _reset_cache(function: Any, misses: int) -> bool:
+    if changed := function.cache_info().misses not in (0, misses):
         function.cache_clear()
+    return changed

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tradebandit.bots.lookahead import checked_answer
+from tradebandit.bots.checking import Checker
 from tradebandit.bots.protocol import Bot
 from tradebandit.bots.views import View
 from tradebandit.ledger.targets import BUY, SELL
@@ -33,7 +33,7 @@ def advise(
     first = 0 if since is None else int(bars.index.searchsorted(since))
     columns, warmup = [], 0
     for bot in bots:
-        said = checked_answer(bot, View.of(bars), bool(out), check, first)
+        said = Checker([bot], bool(out), check).answer(bot, View.of(bars), first)
         if said.signals is None:
             columns.append(np.stack([said.weights_at(np.arange(len(bars)))[:, 0]] * 2))
         else:
