@@ -30,6 +30,7 @@ NEEDS = {
     "nested": (24, lambda b: ind.sma(ind.rsi(b.close).diff(), 10) > 1),
     "either": (19, lambda b: (b.close > mean(b, 100)) | (b.close > 1.01 * mean(b, 20))),
     "long": (1999, lambda b: b.close > mean(b, 2000)),
+    "dip": (1, lambda b: b.close < 0.8 * b.close.cummax()),
     "extra": (9, lambda b: b.score.rolling(10).mean() > 0),
     "in season": (49, lambda b: (b.close > mean(b, 50)) & (b.index.month > 5)),
     "exit": (29, bot(lambda b: True, stop=lambda b: b.close.rolling(30).std())),

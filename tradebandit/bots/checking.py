@@ -20,7 +20,7 @@ class Checker:
         self, bots: Sequence[Bot], short: bool = False, check: bool = True, symbols: int = 1
     ) -> None:
         self._short, self._check, self._symbols = short, check, symbols
-        self._asked = False
+        self._asked: set[int] = set()
         own = [bot for bot in bots if bot.users_code]
         self._variants = Counter(id(bot.function) for bot in own)
         self._fresh = Snapshot(*(part for bot in own for part in (*bot.users_code, *bot.parameters.values())))
@@ -30,13 +30,15 @@ class Checker:
         if not bot.users_code:
             return answer(bot, view, self._short)
         said, rerun = answer(bot, view, self._short), Rerun(bot, self._short, self._fresh)
-        first, self._asked = not self._asked, True
+        code, used = id(bot.function), bool(self._asked)
+        alike = (
+            self._variants[code] * (1 if bot.is_portfolio else self._symbols) if code in self._asked else 1
+        )
+        self._asked.add(code)
         with rerun.unseen():
-            if (
-                self._fresh.restore() and not first
-            ):  # what it kept of another symbol or variant must not count
+            # What its code has kept of another symbol or variant must not answer for this one.
+            if used and self._fresh.restore():
                 said = rerun(view) or said
             if self._check:
-                alike = self._variants[id(bot.function)] * (1 if bot.is_portfolio else self._symbols)
                 refuse_look_ahead(rerun, view, said, max(since, bot.warmup), alike)
             return replace(said, warmup=probed_warmup(rerun, view, said, since))

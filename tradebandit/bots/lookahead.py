@@ -14,7 +14,7 @@ from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
 from tradebandit.ledger.targets import BUY, COVER, SELL, SHORT
 
-MOST_CUTS, LEAST_CUTS = 60, 6
+MOST_CUTS, LEAST_CUTS = 72, 6
 THOROUGH = 8
 """So many variants or symbols of one bot get all the cuts. More share that effort."""
 CHEAP_BARS, CHEAP_PRICES = 20_000, 200_000
@@ -117,7 +117,8 @@ def _cuts(view: View, said: Answer, since: int, alike: int) -> list[int]:
     if bars < 2:
         return []
     spread = np.geomspace(1, min(bars, CHEAP_BARS), 14).astype(int)
-    kinds = [[bars - 1, bars // 2], *_telling_lengths(view, said, since), spread[::-1].tolist()]
+    late = [bars - 1, *(min(bars, CHEAP_BARS) * sixteenths // 16 for sixteenths in (15, 12, 14, 10, 13))]
+    kinds = [late, [bars // 2], *_telling_lengths(view, said, since), spread[::-1].tolist()]
     wanted = dict.fromkeys(chain.from_iterable(zip_longest(*kinds)))
     count = max(LEAST_CUTS, MOST_CUTS * THOROUGH // max(alike, THOROUGH))
     room, lengths = max(MOST_PRICES // view.width, WHOLE_RUNS * len(view)), []

@@ -19,8 +19,6 @@ from tradebandit.engine import Floats
 LENGTHS = (1_500, 12_000)
 """Of the invented history. The longer is for a bot that never enters on the shorter."""
 MOST_PRICES = 1_000_000
-ENTRIES = 3
-"""How many are tried, since a bot may have several ways in."""
 
 
 def probed_warmup(rerun: Rerun, view: View, said: Answer, since: int = 0) -> int:
@@ -57,10 +55,14 @@ def _bars_needed(rerun: Rerun, history: View, least: int, most: int) -> int | No
     entries = np.flatnonzero(np.diff(steady, prepend=False) & steady) + 1
     if not len(entries):
         return least
-    for entry in np.unique(entries[np.linspace(0, len(entries) - 1, ENTRIES).astype(int)]).tolist():
+    # A bot may have several ways in, and one that waits for a large move needs fewest bars on a jump.
+    close = history.columns["close"].reshape(len(history), -1)[:, 0]
+    inside = np.flatnonzero(steady) + 1
+    moves = close[inside] / close[inside - 1]
+    for entry in map(int, dict.fromkeys([entries[-1], inside[moves.argmin()], inside[moves.argmax()]])):
 
         def enough(bars: int, entry: int = entry) -> bool:
-            return bool(enters(entry - bars, entry + 1).any())
+            return bool(enters(max(entry - bars, 0), entry + 1).any())
 
         if needed > least and enough(needed - 1):
             needed = bisect_left(range(needed - 1), True, lo=least, key=enough)
@@ -98,6 +100,7 @@ def _tables(length: int, width: int) -> dict[str, Floats]:
     )
     drift[:300] = 0.004
     moves = drift + 0.008 * wildness * random.standard_t(3, shape).clip(-12, 12)
+    moves[400::300], moves[550::300] = -0.4, 0.35
     close = 100 * np.exp(moves.cumsum(axis=0))
     open_ = close * np.exp(-moves * random.uniform(0, 1.3, shape))
     reach = np.exp(0.004 * wildness * random.exponential(1, (2, *shape)))

@@ -18,7 +18,7 @@ def levels(options: Record, holding: Record, side: float, peak: float) -> tuple[
     return (
         side * entry - entry * options.stop - holding.stop_gap,
         peak - abs(peak) * options.trail - holding.trail_gap,
-        side * entry + entry * options.take + holding.take_gap,
+        side * entry + entry * options["take"] + holding.take_gap,  # a record's .take is a method
     )
 
 
