@@ -50,7 +50,7 @@ def test_the_best_blend_is_as_good_as_scipys(seed, arms, rank):
 
 def test_a_sketch_of_few_arms_loses_nothing():
     rows = noise(20, 5)[None]
-    (kept,) = leading_rows(rows, 5)
+    (kept,) = leading_rows(rows, 5, np.ones((1, 5), bool))
     assert kept.T @ kept == pytest.approx(rows[0].T @ rows[0])
 
 
@@ -121,3 +121,10 @@ def test_a_lane_has_the_same_bits_alone_and_in_a_batch():
         return policy.choose(None)
 
     assert np.array_equal(last_weights([0, 1, 2]), np.hstack([last_weights([lane]) for lane in range(3)]))
+
+
+@pytest.mark.parametrize("arms", [6, 60])
+def test_arms_that_have_not_begun_change_nothing(arms):
+    returns = noise(80, arms) + noise(80, 1, 1)
+    returns[:20, 0] = returns[10:, 1] = returns[:50, arms // 2 :] = np.nan
+    assert followed(returns[:50, : arms // 2]) == pytest.approx(followed(returns)[:51, : arms // 2], abs=1e-9)

@@ -81,8 +81,9 @@ class BayesSharpe(Policy):
         self.squares, self.squared_years = np.zeros((2, lanes, len(RISK_HALF_LIVES), arms))
         self.rounds = np.zeros((lanes, arms))
         self.trends = np.zeros((lanes, len(TREND_HALF_LIVES), arms))
-        self.sketch = np.zeros((lanes, min(arms, FACTORS), arms))
-        self.sketched_squares, self.sketched_rounds = np.zeros((lanes, arms)), np.zeros((lanes, 2))
+        # The correlations. A last column stands for all the arms that have not begun.
+        self.sketch = np.zeros((lanes, min(arms + 1, FACTORS), arms + 1))
+        self.sketched_squares, self.sketched_rounds = np.zeros((lanes, arms + 1)), np.zeros((lanes, 2))
         # The regression that gives the trust.
         self.precision = np.tile(np.diag(DOUBT**-2), (lanes, 1, 1))
         self.score = np.tile(TRUST / DOUBT**2, (lanes, 1))
@@ -111,7 +112,7 @@ class BayesSharpe(Policy):
 
     def outlook(self, lane: int) -> Outlook:
         parts = np.linalg.solve(self.precision[lane], self.score[lane])[:, None] * self.leads[lane]
-        factors = self.sketch[lane] / np.sqrt(self.sketched_squares[lane] + TINY)
+        factors = (self.sketch[lane] / np.sqrt(self.sketched_squares[lane] + TINY))[:, :-1]
         alike = (factors * (_sum(factors) - factors)).sum(axis=0) / max(factors.shape[1] - 1, 1)
         return Outlook(self.mean[lane], self.volatility[lane], alike, parts[0], parts[1:].sum(axis=0))
 
@@ -169,16 +170,17 @@ class BayesSharpe(Policy):
 
         An absent arm is taken to move with the others, so that a newcomer must prove that it is different.
         """
-        moves = np.clip(moves, -OUTLIER, OUTLIER)
+        moves, seen = _one_more(np.clip(moves, -OUTLIER, OUTLIER), 0.0), _one_more(seen, False)
         squares = np.where(seen, moves**2, _among(moves**2, seen)).sum(axis=1)
         moves = np.where(seen, moves, _among(moves, seen))
         kept = 0.5 ** (span / CORRELATION_HALF_LIFE)
-        faded = np.sqrt(kept)[..., None] * self.sketch[due]
-        self.sketch[due] = sketch = leading_rows(np.concatenate([faded, moves], axis=1), faded.shape[1])
+        rows = np.concatenate([np.sqrt(kept)[..., None] * self.sketch[due], moves], axis=1)
+        begun = _one_more(self.rounds[due] > 0, True)
+        self.sketch[due] = sketch = leading_rows(rows, self.sketch.shape[1], begun)
         self.sketched_squares[due] = squares = kept * self.sketched_squares[due] + squares
         self.sketched_rounds[due] = kept ** [1, 2] * self.sketched_rounds[due] + self.waited[due, None]
 
-        factors = sketch * (live / np.sqrt(squares + TINY))[:, None]
+        factors = sketch[..., :-1] * (live / np.sqrt(squares[:, :-1] + TINY))[:, None]
         arms, (mass, squared_mass) = live.sum(axis=1), self.sketched_rounds[due].T
         every_pair = ((factors @ factors.swapaxes(1, 2)) ** 2).sum(axis=(1, 2))
         with_itself = ((factors**2).sum(axis=1) ** 2).sum(axis=1)
@@ -253,6 +255,10 @@ class BayesSharpe(Policy):
 
 def _sum(values: Floats) -> Floats:
     return values.sum(axis=-1, keepdims=True)
+
+
+def _one_more(values: np.ndarray, value: float) -> np.ndarray:
+    return np.concatenate([values, np.full((*values.shape[:-1], 1), value)], axis=-1)
 
 
 def _among(values: Floats, counted: Bools) -> Floats:

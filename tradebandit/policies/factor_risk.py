@@ -5,12 +5,15 @@ The lane is the first axis here.
 
 import numpy as np
 
-from tradebandit.engine import Floats, kernel
+from tradebandit.engine import Bools, Floats, kernel
 
 
-def leading_rows(rows: Floats, count: int) -> Floats:
-    """The `count` mixtures of `rows` that keep most of `rows.T @ rows`: all, if the arms are no more."""
-    _, directions = np.linalg.eigh(rows @ rows.swapaxes(1, 2))
+def leading_rows(rows: Floats, count: int, counted: Bools) -> Floats:
+    """The `count` mixtures of `rows` that keep most of `rows.T @ rows`, over the columns that are `counted`.
+
+    They keep all of it if there are no more such columns than that.
+    """
+    _, directions = np.linalg.eigh((rows * counted[:, None]) @ rows.swapaxes(1, 2))
     return np.ascontiguousarray(directions[..., -count:].swapaxes(1, 2)) @ rows
 
 

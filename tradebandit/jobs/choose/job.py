@@ -73,13 +73,27 @@ def choose(*sources: Any, report: bool = True, **flags: Unpack[ChooseKeywords]) 
         accounts["buy_and_hold"] = following.as_it_was(
             field, field.benchmark.to_numpy()[field.measured], field.first
         )
-    own, equal = (
-        changes(accounts[key].equity) - field.interest[field.measured] for key in ("equity", "equal")
-    )
     found = findings.strategies(field, weights[-1], policy)
-    dates, names = field.records.dates, field.records.names
     used = {name: value for name, value in (settings.flat() | options.flat()).items() if name in SETTINGS}
     used["sources"] = [_spelt(source) for source in listed]
+    result = _summary(field, used, accounts, found)
+    curves = {key: account.equity * settings.cash for key, account in accounts.items()}
+    tables = _tables(field, weights, curves, found)
+    label = field.sheets[0].name if len(field.sheets) == 1 else count(len(found), "record")
+    if options.save:
+        return Chosen(save_run("choose", label, used, result, tables), report)
+    copies = {name: table.copy for name, table in tables.items()}
+    return Chosen(UnsavedRun(Path("unsaved"), "choose", label, result, copies), report)
+
+
+def _summary(
+    field: Field,
+    used: dict[str, Any],
+    accounts: dict[str, following.Followed],
+    found: dict[str, dict[str, Any]],
+) -> dict[str, Any]:
+    dates, interest = field.records.dates, field.interest[field.measured]
+    lead = lead_at_equal_risk(*(changes(accounts[key].equity) - interest for key in ("equity", "equal")))
     result = {
         "settings": used,
         "sources": [
@@ -91,32 +105,17 @@ def choose(*sources: Any, report: bool = True, **flags: Unpack[ChooseKeywords]) 
         "every": field.records.pace.name,
         "bars_per_year": field.records.bars_per_year(field.first, field.last),
         "rounds": field.last - field.first,
-        "weights": dict(zip(names, weights[-1], strict=True)),
-        "agent": {
-            "name": settings.agent,
-            "run": accounts["equity"].metrics,
-            "p_value": lead_at_equal_risk(own, equal),
-        },
+        "weights": {name: one["weight"] for name, one in found.items()},
+        "agent": {"name": used["agent"], "run": accounts["equity"].metrics, "p_value": lead},
         **{key: account.metrics for key, account in accounts.items() if key != "equity"},
         "benchmark": None if field.benchmark is None else field.benchmark.name,
         "strategies": found,
         "notes": [*field.notes, *findings.warnings(field, found)],
     }
-    result |= {
+    return result | {
         "sentence": verdict.following_sentence(result),
         "skill_sentence": verdict.skill_sentence(result),
     }
-    curves = {key: account.equity * settings.cash for key, account in accounts.items()}
-    label = field.sheets[0].name if len(field.sheets) == 1 else count(len(names), "record")
-    tables = _tables(field, weights, curves, found)
-    if not options.save:
-        return Chosen(
-            UnsavedRun(
-                Path("unsaved"), "choose", label, result, {name: one.copy for name, one in tables.items()}
-            ),
-            False,
-        )
-    return Chosen(save_run("choose", label, used, result, tables), report)
 
 
 def _spelt(source: Any) -> Any:
