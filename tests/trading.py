@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tradebandit import backtest, data
+from tradebandit import backtest, bot, data
 from tradebandit.bots import View, choose_bots
 from tradebandit.bots.checking import Checker
 from tradebandit.ledger import Panel, Rules
@@ -41,3 +41,35 @@ def answer_of(bot, bars):
 
 def run(*sources, **flags):
     return backtest(*sources, save=False, **flags)
+
+
+def candles(*rows, start="2024-01-02", freq="B"):
+    """Bars from rows of (open, high, low, close), or of one price for all four."""
+    table = [[row] * 4 if np.isscalar(row) else row for row in rows]
+    index = pd.date_range(start, periods=len(rows), freq=freq, name="date")
+    return pd.DataFrame(table, index, ["open", "high", "low", "close"], float)
+
+
+def on_bars(buy=(), sell=(), *shorts, **options):
+    """A bot whose conditions hold on the bars with those numbers."""
+
+    def script(bars):
+        return tuple(np.isin(np.arange(len(bars)), numbers) for numbers in (buy, sell, *shorts))
+
+    return bot(script, **options)
+
+
+def exactly(bars, script, **flags):
+    """A run of hand-made bars, on which no jump is a fault, with no fee unless one is given."""
+    frames = bars.values() if isinstance(bars, dict) else [bars]
+    jumps = sorted({f"{day:%Y-%m-%d}" for frame in frames for day in frame.index})
+    return run(
+        bars, bots=[script], **{"fee_bps": 0, "accept_jumps": jumps, "look_ahead_check": False} | flags
+    )
+
+
+def fills(result):
+    """Each as its bar's number, its price and its reason."""
+    trades = result.trades
+    bars = result.equity.index.get_indexer(trades.date)
+    return list(zip(bars.tolist(), trades.price.round(9).tolist(), trades.reason, strict=True))
