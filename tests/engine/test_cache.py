@@ -3,7 +3,14 @@ import subprocess
 import sys
 
 STEP = "from tradebandit.engine import step\n@step\ndef part():\n    return {}\n"
-KERNEL = "from tradebandit.engine import folder_kernel\nfrom part import part\n@folder_kernel\ndef whole():\n    return part()\nprint(whole())\n"
+KERNEL = """
+from tradebandit.engine import folder_kernel
+from part import part
+@folder_kernel
+def whole():
+    return part()
+print(whole())
+"""
 
 
 def test_a_torn_cache_and_an_edited_step_are_compiled_again(tmp_path):

@@ -74,7 +74,6 @@ def test_fills_equal_those_of_backtesting_py(histories):
         side, fee, commission = (1, 1, -1)[seed % 3], rng.uniform(0, 0.002), rng.uniform(0, 5)
         never = np.zeros_like(buy)
         conditions = (buy, sell) if side > 0 else (never, never, buy, sell)
-        # An open beyond the take of a bar that also reaches the stop is the one case where our rule differs.
         script = bot(lambda bars, said=conditions: said, size=0.5, **exits)
         flags = {
             "fee_bps": fee * 1e4,
@@ -103,7 +102,7 @@ def test_equity_equals_vectorbts_with_random_exits_and_costs(histories):
         rng = np.random.default_rng(seed)
         stop, take, fee, commission = rng.uniform([0.04, 0.05, 0, 0], [0.12, 0.2, 0.002, 5])
         trails, whole = seed % 2 == 0, seed % 3 == 0
-        # vectorbt has no exit on the entry bar, and lets a stop beat an order at the open, or a gap to the take.
+        # vectorbt has no exit on the entry bar, so we enter only where none would fire.
         calm = ((bars.low > bars.open * (1 - stop)) & (bars.high < bars.open * (1 + take))).shift(
             -1, fill_value=False
         )
@@ -117,8 +116,9 @@ def test_equity_equals_vectorbts_with_random_exits_and_costs(histories):
         }
         ours = run(bars, bots=[script], cash=1e6, **flags)
         theirs = vbt.Portfolio.from_signals(
-            bars.close, buy.shift(fill_value=False), price=bars.open, open=bars.open, high=bars.high, low=bars.low,
-            sl_stop=stop, sl_trail=trails, tp_stop=take, stop_entry_price="fillprice", fees=fee, fixed_fees=commission,
+            bars.close, buy.shift(fill_value=False), price=bars.open, open=bars.open, high=bars.high,
+            low=bars.low, sl_stop=stop, sl_trail=trails, tp_stop=take, stop_entry_price="fillprice",
+            fees=fee, fixed_fees=commission,
             size_granularity=1.0 if whole else np.nan, init_cash=1e6,
         )  # fmt: skip
         assert len(ours.trades) > 4 and ours.equity.to_numpy() == pytest.approx(

@@ -56,7 +56,7 @@ class Sheet:
         """All that goes beyond the metrics of a summary. `benchmark` is the value of its units."""
         times, trips = self.basket.times, self._trips
         finished = np.flatnonzero(trips["finished"])
-        finished = finished[np.argsort(trips["closed"][finished], kind="stable")]
+        finished = finished[np.lexsort([trips[key][finished] for key in ("gain", "opened", "closed")])]
         traded = 0.0
         for one in self.statements:
             before = self.equity[(times.searchsorted(one.panel.dates[one.fills["bar"]]) - 1).clip(0)]

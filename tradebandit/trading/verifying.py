@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tradebandit.engine import Floats
 from tradebandit.errors import TradebanditError, import_extra
-from tradebandit.ledger import Rules
+from tradebandit.ledger import Rules, Statement
 from tradebandit.ledger.book import AT_CLOSE, AT_OPEN, RUIN
 from tradebandit.ledger.panel import CLOSE
 from tradebandit.markets.trading.accounts import Accounts
@@ -73,7 +74,7 @@ def verify(parts: Sequence[Accounts], symbols: Sequence[Sequence[str]]) -> dict[
                 "price."
             )
         values = to_vectorbt([part], [names]).value()
-        theirs = values[~values.index.duplicated(keep="last")].to_numpy()
+        theirs = values[~values.index.duplicated(keep="last")].to_numpy() - _unpaid(statement, track.rules)
         if not (alive := statement.equity > 0).all():
             notes.add("vectorbt does not close a ruined account, so the comparison stops at the ruin.")
         worst = max(worst, np.abs(theirs[alive] / statement.equity[alive] - 1).max())
@@ -88,6 +89,21 @@ def _plain(part: Accounts) -> Accounts:
     track = part.track
     rules = track.rules._replace(borrow=0.0, margin=0.0)
     return replace(part[:1], track=replace(track, panel=track.panel.with_interest(0.0), rules=rules))
+
+
+def _fixed_fees(fills: np.ndarray, rules: Rules) -> tuple[Floats, Floats]:
+    """What vectorbt is to charge beyond the proportional fee, and what it cannot: more than a sale brings."""
+    value = np.abs(fills["shares"]) * fills["price"]
+    fixed = (fills["fee"] - rules.fee * value).clip(0) * (not rules.is_free)
+    refused = (fills["shares"] < 0) & (fills["fee"] >= value)
+    return fixed * ~refused, fixed * refused
+
+
+def _unpaid(statement: Statement, rules: Rules) -> Floats:
+    fills = statement.fills
+    return np.bincount(
+        fills["bar"] - statement.first, _fixed_fees(fills, rules)[1], len(statement.equity)
+    ).cumsum()
 
 
 def _sizes_itself(rules: Rules, symbols: int) -> bool:
@@ -108,9 +124,7 @@ def _orders(part: Accounts) -> list[pd.DataFrame]:
             "size": fills["target"] if by_target else fills["shares"],
             "kind": TARGET_PERCENT if by_target else AMOUNT,
             "price": fills["quote"],
-            "fixed": 0.0
-            if rules.is_free
-            else (fills["fee"] - rules.fee * np.abs(fills["shares"]) * fills["price"]).clip(0),
+            "fixed": _fixed_fees(fills, rules)[0],
         },
         pd.MultiIndex.from_arrays([panel.dates[fills["bar"]], turn]),
     )
