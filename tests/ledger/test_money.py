@@ -80,7 +80,7 @@ def test_risk_sets_the_size_from_the_nearer_exit_up_to_the_leverage():
 
 
 def test_a_deposit_changes_the_money_weighted_return_and_not_a_units():
-    days = pd.to_datetime(["2020-12-31", "2021-01-01", "2021-12-31", "2022-01-01", "2022-12-31"])
+    days = pd.to_datetime(["2020-12-31", "2021-01-01", "2021-12-31", "2022-01-01", "2023-01-01"])
     bars = candles(100, 100, (100, 110, 100, 110), 110, (110, 110, 99, 99)).set_axis(days)
     result = exactly(bars, "long", cash=1000, deposit=1000, deposit_every=365)
     for figures in (result.metrics, result.benchmark):

@@ -30,6 +30,7 @@ class Panel(NamedTuple):
     quoted: Floats
     """(symbols, bars or 1): the price that was quoted on the day, over the adjusted one."""
     closes_only: Bools
+    """For each symbol, whether its close stands in for its open."""
     interest: Floats
     """The share that cash earns from the close before to this one."""
     years: Floats
@@ -53,12 +54,9 @@ class Panel(NamedTuple):
         only = np.array(np.broadcast_to(closes_only, len(symbols)), bool)
         for symbol, (open_, high, low, close) in enumerate(symbols):
             own = prices[:, symbol, :-1]
-            if only[symbol]:
-                own[:] = close
-            else:
-                own[OPEN], own[CLOSE] = open_, close
-                np.maximum(high, np.maximum(open_, close), out=own[HIGH])
-                np.minimum(low, np.minimum(open_, close), out=own[LOW])
+            own[OPEN], own[CLOSE] = open_, close
+            np.maximum(high, np.maximum(open_, close), out=own[HIGH])
+            np.minimum(low, np.minimum(open_, close), out=own[LOW])
             if quoted and (scale := quoted[symbol]) is not None:
                 scales[symbol, :-1] = scale
             if (missing := np.isnan(close)).any():

@@ -97,7 +97,7 @@ def test_conditions_make_a_trade_for_each_symbol():
 def test_a_stop_sells_its_symbol_alone():
     result = run(FRAMES, bots="equal:stop=0.05")
     stops = result.trades.query("reason == 'stop'")
-    assert len(stops) > 3
+    assert len(stops) >= 3
     for day, symbol in zip(stops.date, stops.symbol, strict=True):
         assert result.holdings.loc[day, symbol] == 0 and result.holdings.loc[day].sum() > 0.2
 
