@@ -107,7 +107,9 @@ def test_equity_equals_vectorbts_with_random_exits_and_costs(histories):
             -1, fill_value=False
         )
         if trails:  # nor does its trail see the entry bar's high
-            calm &= ((bars.high.shift(-1) >= bars.high) & (bars.low.shift(-1) > bars.high * (1 - stop))).shift(-1, fill_value=False)
+            calm &= (
+                (bars.high.shift(-1) >= bars.high) & (bars.low.shift(-1) > bars.high * (1 - stop))
+            ).shift(-1, fill_value=False)
         buy = (np.arange(len(bars)) % 25 == 0) & calm
         script = bot(lambda bars, buy=buy: (buy, False), take=take, **{"trail" if trails else "stop": stop})
         flags = {

@@ -44,7 +44,8 @@ def to_prices(
     if not len(dates):
         since = f" from {options.ignore_before} on" if options.ignore_before else ""
         raise TradebanditError(f"{name} has no rows with prices{since}. Check the source.")
-    closes_only = "open" not in rows or (len(dates) > 1 and (rows["open"] == rows["close"]).all())
+    repeated = all((rows[key] == rows["close"]).all() for key in ("open", "high", "low") if key in rows)
+    closes_only = "open" not in rows or (len(dates) > 1 and repeated)
     if closes_only:
         notes.append("There are no opening prices, so each decision fills at the next close.")
     elif (no_open := np.isnan(rows["open"])).any():
