@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from tradebandit.errors import TradebanditError, shown, unknown
+from tradebandit.errors import TradebanditError, unknown
 from tradebandit.schedule import Spacing
+from tradebandit.settings import Kind
 
 DRIFT = 0.05
 ATR_WINDOW = 14
@@ -65,15 +66,11 @@ OPTIONS = tuple(one.name for one in fields(Options))
 
 
 def read_option(bot: str, key: str, value: Any) -> Any:
-    if key not in _READERS:
+    if key not in _KINDS:
         raise unknown("option", key, OPTIONS)
     if value is None or (isinstance(value, str) and value.lower() == "none"):
         return None
-    read, wanted = _READERS[key]
-    try:
-        return read(value)
-    except (ValueError, TypeError, OverflowError):
-        raise TradebanditError(f"In the bot {bot}, {key} must be {wanted}, not {shown(value)}.") from None
+    return _KINDS[key].checked(f"In the bot {bot}, {key}", value, "bots")
 
 
 def _number(value: Any, above: float, below: float) -> float:
@@ -100,14 +97,22 @@ def _bars(value: Any) -> int:
     return int(number)
 
 
-_LOSS = "a share of the price above 0 and below 1 (0.05 or 5%), or a multiple of the ATR (2atr)"
-_READERS: dict[str, tuple[Callable[[Any], Any], str]] = {
-    "every": (Spacing.parse, "a spacing, such as 5bars, 30, week-end or month-end"),
-    "drift": (lambda value: _number(value, -math.ulp(0), 100), "a share of the equity, such as 0.05"),
-    "stop": (_distance, _LOSS),
-    "trail": (_distance, _LOSS),
-    "take": (lambda value: _distance(value, 1000), "a share of the price above 0 (0.1 or 10%), or like 3atr"),
-    "max_bars": (_bars, "a whole number above 0"),
-    "size": (lambda value: _number(value, 0, 100.5), "a share of the equity above 0, such as 0.5"),
-    "risk": (lambda value: _number(value, 0, 1), "a share of the equity between 0 and 1, such as 0.01"),
+def _kind(read: Callable[[Any], Any], wanted: str) -> Kind[Any]:
+    return Kind(read, wanted, "VALUE", "Any")
+
+
+_LOSS = _kind(
+    _distance, "a share of the price above 0 and below 1 (0.05 or 5%), or a multiple of the ATR (2atr)"
+)
+_KINDS = {
+    "every": _kind(Spacing.parse, "a spacing, such as 5bars, 30, week-end or month-end"),
+    "drift": _kind(lambda value: _number(value, -math.ulp(0), 100), "a share of the equity, such as 0.05"),
+    "stop": _LOSS,
+    "trail": _LOSS,
+    "take": _kind(
+        lambda value: _distance(value, 1000), "a share of the price above 0 (0.1 or 10%), or like 3atr"
+    ),
+    "max_bars": _kind(_bars, "a whole number above 0"),
+    "size": _kind(lambda value: _number(value, 0, 100.5), "a share of the equity above 0, such as 0.5"),
+    "risk": _kind(lambda value: _number(value, 0, 1), "a share of the equity between 0 and 1, such as 0.01"),
 }

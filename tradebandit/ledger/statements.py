@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from types import SimpleNamespace
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from tradebandit.ledger.exits import levels
 from tradebandit.ledger.marking import EQUITY, GROSS, PAID_IN, UNIT
 from tradebandit.ledger.panel import CLOSE, Panel
 from tradebandit.ledger.results import Walked
-from tradebandit.ledger.targets import OPTIONS, Targets
+from tradebandit.ledger.targets import Targets
 from tradebandit.ledger.trips import round_trips
 
 
@@ -82,8 +81,7 @@ class Statement:
 
 def standing_levels(book: Book, targets: Targets, lane: int = 0) -> Floats:
     """(symbols, 2): the prices at which a bot's holdings would be stopped out and taken; NaN for none."""
-    own = targets.options[min(lane, len(targets.options) - 1)]
-    options = SimpleNamespace(**{name: own[name] for name in OPTIONS.names or ()})
+    options = targets.options.view(np.recarray)[min(lane, len(targets.options) - 1)]
     found = np.full((book.holdings.shape[1], 2), np.nan)
     for symbol in np.flatnonzero(book.holdings["shares"][lane]) if options.has_exits else ():
         holding = book.holdings.view(np.recarray)[lane, symbol]

@@ -99,9 +99,13 @@ def _bars(comparison: Comparison) -> pd.DataFrame:
     if len(comparison.setups) == 1 and len(prices) > MOST_CHARTED:
         made = [abs(row["profit"]) for row in comparison.sheet(comparison.subjects[0].chosen).holdings()]
         prices = [prices[place] for place in sorted(np.argsort(made, kind="stable")[-MOST_CHARTED:])]
-    return _by_symbol(
-        [one.name for one, _ in prices], [one.bars.loc[since:].reset_index() for one, since in prices]
-    )
+    tables = []
+    for one, since in prices:
+        quoted = comparison.settings.whole_shares and one.quoted_scale is not None
+        tables.append(
+            (one.bars.assign(quoted_scale=one.quoted_scale) if quoted else one.bars).loc[since:].reset_index()
+        )
+    return _by_symbol([one.name for one, _ in prices], tables)
 
 
 def _parts(comparison: Comparison) -> pd.DataFrame:
