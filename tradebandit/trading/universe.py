@@ -234,7 +234,7 @@ def refuse_unlike(prices: Sequence[Prices], settings: Settings) -> None:
 
 
 def times_of(prices: Prices) -> Ints:
-    return prices.bars.index.to_numpy("M8[ns]").view(np.int64)
+    return prices.bars.index.asi8
 
 
 def span_of(prices: Prices) -> str:
