@@ -18,6 +18,24 @@ def basket(folder):
     return tb.backtest(folder / "0700.csv", folder / "=A1.csv", spacing=3, seeds=20)
 
 
+def universe(folder):
+    (funds := folder / "funds").mkdir(exist_ok=True)
+    for seed in range(30):
+        random_bars(400, seed).to_csv(funds / f"F{seed}.csv")
+    return funds
+
+
+@tb.portfolio(every="week-end")
+def pair(prices):
+    return dict(zip(prices.close, (0.5, -0.5), strict=True))
+
+
+def ready_made(folder):
+    bars = random_bars(400)
+    model = (bars["close"] > bars["close"].rolling(20).mean()).mul(0.6).rename("model")
+    return tb.backtest(bars, bots=[model, "rsi"], agent="adahedge", fill="close")
+
+
 def hostile(folder):
     names = ['<img src=x onerror="window.hit=1">', "</script><b>x</b>", "$a$ &amp; %{y}", "=1+1", "{{ 7*7 }}"]
     bots = [tb.Bot(BOTS["long" if index else "switching"], name) for index, name in enumerate(names)]
@@ -43,6 +61,30 @@ def simulation(market, policy=None, **settings):
 RUNS = {
     "backtest": lambda folder: tb.backtest(SAMPLE, start="2015-01-01", seeds=50),
     "long": lambda folder: tb.backtest(SAMPLE, bots="long,switching", seeds=2),
+    "lone": lambda folder: tb.backtest(
+        SAMPLE,
+        bots="ma-cross:10:50:trail=0.04:take=0.08",
+        start="2015-01-01",
+        end="2018-06-15",
+        commission=1,
+        interest=2,
+    ),
+    "saver": lambda folder: tb.backtest(
+        SAMPLE,
+        bots="rsi",
+        start="2015-01-01",
+        deposit=500,
+        deposit_every="month-end",
+        benchmark="sample:sp500",
+    ),
+    "ready-made": ready_made,
+    "rotation": lambda folder: tb.backtest(
+        universe(folder), bots="momentum:window=20:top=3", end="2001-05-31"
+    ),
+    "portfolios": lambda folder: tb.backtest(
+        SAMPLE, "sample:sp500", bots="equal,ma-timing:window=50", start="2017-01-01"
+    ),
+    "pair": lambda folder: tb.backtest(SAMPLE, "sample:sp500", bots=[pair], short=True, start="2018-01-01"),
     "basket": basket,
     "hostile": hostile,
     "intraday": lambda folder: tb.backtest(

@@ -1,6 +1,5 @@
 """What the pages hold, read from their files and their figures."""
 
-import html
 import re
 import shutil
 
@@ -11,35 +10,9 @@ from plotly.graph_objects import Figure
 
 import tradebandit as tb
 from tests.generated import bars_from_returns
+from tests.report.reading import shows, table_in, traces
 from tradebandit.report.html import page_of, write_report
 from tradebandit.runs import SavedRun, save_run
-
-
-def table_in(result, title):
-    """A table of the written page, as its rows by their first cell."""
-    text = result.report.read_text("utf-8").partition("<script>")[0]
-    body = text.partition(f"<h3>{title}</h3>")[2].partition("</table>")[0]
-    head, *rows = (
-        [
-            html.unescape(re.sub("<.*?>", "", cell))
-            for cell in re.findall(r"<t[hd](?: [^>]*)?>(.*?)</t[hd]>", row)
-        ]
-        for row in re.findall("<tr.*?</tr>", body, re.S)
-    )
-    return {row[0]: dict(zip(head[1:], row[1:], strict=False)) for row in rows}
-
-
-def shows(cell, value):
-    """Whether `cell` is `value`, rounded to the digits that it has."""
-    if value is None:
-        return cell == "n/a"
-    digits = cell.replace(",", "").removesuffix("%")
-    scaled = value * (100 if cell.endswith("%") else 1)
-    return abs(float(digits) - scaled) <= 0.501 * 10 ** -len(digits.partition(".")[2])
-
-
-def traces(result, title):
-    return {trace.get("name"): trace for trace in page_of(result.run).figures()[title]["data"]}
 
 
 def test_every_run_gets_a_page_that_plotly_accepts(result_of, kind):
@@ -56,12 +29,13 @@ def test_a_backtests_figures_are_the_jsons(result_of):
     result = result_of("backtest")
     rows, seeds = table_in(result, "Against buy-and-hold and the bots"), result["agent"]["seeds"]
     expected = {"buy-and-hold": result["buy_and_hold"], "seed 0": result["agent"]["run"], **result["bots"]}
-    for label, point in (("exp4, median", "p50"), ("5th percentile", "p5"), ("95th percentile", "p95")):
+    for label, point in (("exp4, median", "p50"), ("5% of seeds", "p5"), ("95% of seeds", "p95")):
         expected[label] = {metric: spread[point] for metric, spread in seeds.items()}
-    columns = ["total_return", "cagr", "volatility", "sharpe", "max_drawdown", "trades", "fees", "exposure"]
+    columns = ["total_return", "cagr", "volatility", "sharpe", "max_drawdown", "trades"]
+    columns += ["round_trips", "fees", "exposure"]
     for label, figures in expected.items():
         for cell, metric in zip(rows[label].values(), columns, strict=True):
-            assert shows(cell, figures[metric]), (label, metric)
+            assert shows(cell, figures[metric]) if metric in figures else cell == "", (label, metric)
     assert shows(next(iter(table_in(result, "Worst drawdowns"))), result["agent"]["run"]["max_drawdown"])
     lines = traces(result, "Equity")
     for name in ("exp4, median", "buy-and-hold", "seed 0", "rsi"):
@@ -158,7 +132,7 @@ def test_weights_of_many_bots_still_add_up(result_of):
 
 def test_each_part_of_a_basket_shows_its_own_fills(result_of):
     result = result_of("basket")
-    assert list(table_in(result, "Each symbol")) == list(result["parts"]) == ["0700", "=A1"]
+    assert sorted(table_in(result, "Each symbol")) == list(result["parts"]) == ["0700", "=A1"]
     for symbol, part in result["parts"].items():
         drawn = traces(result, f"Prices and fills: {symbol}")
         assert len(drawn["buy"]["x"]) + len(drawn["sell"]["x"]) == part["agent"]["run"]["trades"] > 0
@@ -167,7 +141,8 @@ def test_each_part_of_a_basket_shows_its_own_fills(result_of):
 def test_ruin_ends_the_line_and_the_position(result_of):
     result = result_of("ruin")
     ruined = result.equity.index[result.equity <= 0][0]
-    assert traces(result, "Prices and fills")["position"]["x"][-1] == ruined < result.equity.index[-1]
+    position = traces(result, "Prices and fills")["position"]
+    assert position["x"][position["y"] != 0][-1] < ruined < result.equity.index[-1]
     line, cross = (one for one in page_of(result.run).figures()["Equity"]["data"] if one["name"] == "seed 0")
     assert (line["y"] > 0).all()
     assert line["x"][-1] == cross["x"][0] < ruined

@@ -71,21 +71,27 @@ def calendar_returns(times: np.ndarray, equity: Floats, unit: str) -> tuple[np.n
     return times[ends[1:]].astype(f"M8[{unit}]"), changes(equity[ends])
 
 
+def turnover(times: np.ndarray, equity: Floats, when: np.ndarray, values: Floats) -> Floats:
+    """What each fill adds to the turnover: half its value, over the equity at the close before it."""
+    before = equity[(times.searchsorted(when) - 1).clip(0)]
+    return np.divide(values, 2 * before, out=np.zeros(len(values)), where=before > 0)
+
+
 def rolling(own: Floats, market: Floats, window: int, ends: Ints, bars_per_year: float) -> dict[str, Floats]:
-    """Yearly figures of the `window` returns before each of `ends`."""
+    """Yearly figures of the `window` returns, less interest, before each of `ends`."""
 
     def total(values: Floats) -> Floats:
         running = np.append(0, np.cumsum(values))
         return running[ends] - running[ends - window]
 
     sums, squares, root = total(own), total(own * own), np.sqrt(bars_per_year)
-    downside, market_sums = total(np.minimum(own, 0) ** 2) / window, total(market)
+    downside, market_sums = total(np.minimum(own, 0) ** 2), total(market)
     market_deviation = metrics.deviation(market_sums, total(market * market), window)
     covariance = (total(own * market) - sums * market_sums / window) / (window - 1)
     with np.errstate(all="ignore"):
         return {
             "Sharpe": metrics.sharpe(sums, squares, window) * root,
-            "Sortino": np.where(downside > metrics.STILL, sums / window / np.sqrt(downside), np.nan) * root,
+            "Sortino": metrics.sortino(sums, downside, window) * root,
             "Volatility": metrics.deviation(sums, squares, window) * root,
             "Beta": np.where(market_deviation > 0, covariance / market_deviation**2, np.nan),
         }

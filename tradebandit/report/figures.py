@@ -37,8 +37,22 @@ def shares(amount: float) -> str:
     """
     >>> shares(1234.5678), shares(0.000123456)
     ('1,234.57', '0.0001235')
+    >>> shares(12.0)
+    '12'
     """
+    if amount == round(amount):
+        return number(amount, 0)
     return number(amount) if abs(amount) >= 1 else f"{amount:.4g}"
+
+
+def price(value: float | None) -> str:
+    """
+    >>> price(1234.5678), price(1.08453), price(0.000123456), price(None)
+    ('1,234.57', '1.0845', '0.00012346', 'n/a')
+    """
+    if value is None or not isfinite(value):
+        return UNDEFINED
+    return number(value, 2 if abs(value) >= 10 else 4) if abs(value) >= 1 else f"{value:.5g}"
 
 
 def count(amount: int, noun: str) -> str:

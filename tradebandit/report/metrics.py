@@ -27,6 +27,7 @@ MAIN: Forms = {
     "regret": ("Regret a year", percent),
     "ruined": ("Ruined", unsigned),
 }
+MONEY: Forms = {"paid_in": ("Paid in", whole), "final_equity": ("Final equity", whole)}
 RISK: Forms = {
     "calmar": ("Calmar ratio", number),
     "recovery_factor": ("Recovery factor", number),
@@ -82,7 +83,7 @@ TRIPS: Forms = {
     "losing_streak": ("Most losses in a row", whole),
     "median_days_held": ("Median time held", duration),
 }
-METRIC_FORMS = MAIN | RISK | PERIODS | LATEST | TRIPS
+METRIC_FORMS = MAIN | MONEY | RISK | PERIODS | LATEST | TRIPS
 RATIOS = tuple(key for key, (_, form) in METRIC_FORMS.items() if not form(1).endswith("%"))
 """The metrics that are not percentages."""
 LOWER_IS_BETTER = (

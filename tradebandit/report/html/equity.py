@@ -24,9 +24,5 @@ def curve(name: str, times: Any, equity: Any, colour: str, width: float, **more:
 
 
 def log_figure(traces: list[Trace], money: str, height: int = 340) -> Figure:
-    y = charts.axis(f"Equity in {money}, log scale", charts.AMOUNT, ",.0f", type="log")
-    values = np.concatenate([trace["y"] for trace in traces])
-    if (decades := np.log10(np.nanmax(values) / np.nanmin(values))) > 1.2:
-        # With more ticks than this plotly labels every digit, and 700, 800 and 900 run into each other.
-        y["nticks"] = int(min(3.2 * decades, 12))
+    y = charts.axis(f"Equity in {money}, log scale", charts.AMOUNT, ",.0f", type="log", nticks=7)
     return charts.figure(traces, charts.time_axis(), y, height, hovermode="x unified")

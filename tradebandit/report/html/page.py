@@ -65,6 +65,9 @@ class Page:
     tiles: Sequence[Tile]
     sections: Sequence[Section]
     notes: Sequence[str] = field(default_factory=list)
+    """Warnings."""
+    remark: str = ""
+    """A plain line under the tiles."""
 
     def __post_init__(self) -> None:
         self.sections = [section for section in self.sections if section.blocks]

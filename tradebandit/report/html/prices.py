@@ -7,7 +7,7 @@ import pandas as pd
 from tradebandit.report.figures import count
 from tradebandit.report.html.page import Row, Table
 
-MOST_TABS = 8
+MOST_TABS = 12
 """How many symbols get charts of their own."""
 
 
@@ -29,7 +29,13 @@ def notes(data: list[dict[str, Any]]) -> list[str]:
     for part in data:
         for note in part["notes"]:
             about.setdefault(note, []).append(part["symbol"])
-    return [f"{', '.join(symbols)}: " * (len(data) > 1) + note for note, symbols in about.items()]
+    return [f"{_some(symbols)}: {note}" if len(data) > 1 else note for note, symbols in about.items()]
+
+
+def _some(symbols: list[str]) -> str:
+    return (
+        ", ".join(symbols) if len(symbols) <= 8 else f"{', '.join(symbols[:6])} and {len(symbols) - 6:,} more"
+    )
 
 
 def table(data: list[dict[str, Any]]) -> Table:
@@ -41,11 +47,11 @@ def table(data: list[dict[str, Any]]) -> Table:
 
 
 def by_symbol(rows: pd.DataFrame, symbols: list[str]) -> dict[str, pd.DataFrame]:
-    """A table's rows for each tab. Only a basket's tables name their symbol."""
+    """A table's rows for each tab. A table of one symbol need not name it."""
     if "symbol" not in rows:
         return {symbols[0]: rows}
     return {symbol: rows[rows["symbol"] == symbol] for symbol in symbols[:MOST_TABS]}
 
 
 def tabs_note(symbols: list[str]) -> str:
-    return f" These are the first {MOST_TABS} of {len(symbols):,} symbols." * (len(symbols) > MOST_TABS)
+    return f" {MOST_TABS} of the {len(symbols):,} symbols have a tab." if len(symbols) > MOST_TABS else ""

@@ -4,15 +4,25 @@ from collections.abc import Iterator
 from typing import Any
 
 from rich import box
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
 from tradebandit.report.figures import count
 
 
+class _Fitting(Table):
+    """Where it is too wide for the terminal, its columns move closer before any cell is wrapped."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if console.measure(self, options=options.update_width(1000)).maximum > options.max_width:
+            self.padding = 0
+        return super().__rich_console__(console, options)
+
+
 def table(first: str, *others: str) -> Table:
     """Names on the left, and figures aligned on the right."""
-    made = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, padding=(0, 0, 0, 1))
+    made = _Fitting(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, padding=(0, 0, 0, 1))
     made.add_column(first, overflow="fold")
     for heading in others:
         made.add_column(heading, justify="right", overflow="fold")

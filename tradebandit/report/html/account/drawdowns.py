@@ -16,8 +16,8 @@ def blocks(account: Account, among_runs: str = "") -> list[Chart | Table]:
     most = charts.detail(times, 2000)
     fill = {"fill": "tozeroy", "fillcolor": palette.faded(palette.AGENT, 0.18)}
     traces = [
-        charts.line(account.name, times, under, palette.AGENT, 1.2, most) | fill,
-        charts.line(account.benchmark, times, drawdown(account.holding), palette.HOLDING, 1, most),
+        charts.line(account.benchmark, times, drawdown(account.holding), palette.OTHER, 1, most),
+        charts.line(account.name, times, under, palette.AGENT, 1.3, most, legendrank=1) | fill,
     ]
     falls, rows, troughs = Falls.of(under), [], []
     for peak, end, depth, days in zip(

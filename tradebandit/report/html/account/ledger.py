@@ -7,7 +7,7 @@ import pandas as pd
 
 from tradebandit.formats import stamp
 from tradebandit.report import terms
-from tradebandit.report.figures import count, number, position, shares, spacing
+from tradebandit.report.figures import count, number, position, price, shares, spacing
 from tradebandit.report.html.page import Row, Table, facts, spell
 
 MOST_ROWS = 300
@@ -15,9 +15,10 @@ MOST_ROWS = 300
 
 FORMS: dict[str, Callable[[Any], str]] = {
     "shares": shares,
-    "price": shares,
+    "price": price,
     "fee": number,
     "position": position,
+    "target": position,
 }
 
 

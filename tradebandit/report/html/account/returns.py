@@ -4,6 +4,7 @@ from calendar import month_abbr
 
 import numpy as np
 
+from tradebandit.engine import Floats
 from tradebandit.evaluation.curves import calendar_returns, changes, rolling
 from tradebandit.report.figures import percent
 from tradebandit.report.html import charts, palette
@@ -15,12 +16,13 @@ SHORTEST_WINDOW = 10
 MOST_WINDOWS = 20_000
 
 
-def blocks(account: Account, bars_per_year: float, earns_interest: bool) -> list[Chart | Table]:
+def blocks(account: Account, bars_per_year: float, cash: Floats | None) -> list[Chart | Table]:
+    """`cash` is the growth of money that only earns interest, if there is any."""
     return [
         monthly(account),
         _yearly(account),
         _spread(account),
-        *_rolling(account, bars_per_year, earns_interest),
+        *_rolling(account, bars_per_year, cash),
     ]
 
 
@@ -68,16 +70,17 @@ def _spread(account: Account) -> Chart:
     return Chart("Spread of returns", f"How often each return came, and when: {account.whose}.", views, False)
 
 
-def _rolling(account: Account, bars_per_year: float, earns_interest: bool) -> list[Chart]:
+def _rolling(account: Account, bars_per_year: float, cash: Floats | None) -> list[Chart]:
     count, year = len(account.times) - 1, round(bars_per_year)
     window = min(max(year, SHORTEST_WINDOW), count // 4)
     if window < SHORTEST_WINDOW:
         return []
     ends = window + stretches(count + 1 - window, MOST_WINDOWS)[1]
-    market = changes(account.holding)
+    interest = 0.0 if cash is None else changes(cash)
+    market = changes(account.holding) - interest
     lines: dict[str, list[charts.Trace]] = {}
     for name, equity, colour in account.pair:
-        for label, values in rolling(changes(equity), market, window, ends, bars_per_year).items():
+        for label, values in rolling(changes(equity) - interest, market, window, ends, bars_per_year).items():
             lines.setdefault(label, []).append(
                 charts.line(name, account.times[ends], values, colour, 1.3, 1500)
             )
@@ -94,6 +97,4 @@ def _rolling(account: Account, bars_per_year: float, earns_interest: bool) -> li
     caption = (
         f"Of {account.whose}, over the {'year' if window == year else f'{window:,} bars'} up to each date."
     )
-    if earns_interest:
-        caption += " Unlike in the tables, interest on cash is not subtracted."
     return [Chart("Rolling Sharpe and risk", caption, views)]

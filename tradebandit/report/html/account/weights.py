@@ -1,5 +1,7 @@
 """The bots' colours, and their weights over time. `rounds` is a run's `rounds.csv`."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -19,21 +21,34 @@ def colours(rounds: pd.DataFrame) -> dict[str, str]:
     return dict(zip(bots, palette.BOTS, strict=False))
 
 
-def chart(rounds: pd.DataFrame, symbols: list[str], colours: dict[str, str], name: str) -> Chart:
+def chart(
+    rounds: pd.DataFrame,
+    symbols: list[str],
+    colours: dict[str, str],
+    name: str,
+    label: Callable[[str], str] = str,
+) -> Chart:
     parts = prices.by_symbol(rounds, symbols)
     caption = f"How much say each bot had in each decision of {name}.{prices.tabs_note(symbols)}"
-    caption += " Neighbouring decisions are averaged." * (max(map(len, parts.values())) > MOST_POINTS)
-    return Chart("Weights", caption, {symbol: _figure(rows, colours) for symbol, rows in parts.items()})
+    if max(map(len, parts.values())) > MOST_POINTS:
+        caption += " Neighbouring decisions are averaged."
+    return Chart(
+        "Weights", caption, {symbol: _figure(rows, colours, label) for symbol, rows in parts.items()}
+    )
 
 
 def _bots(rounds: pd.DataFrame) -> list[str]:
     return [column.removeprefix("weight_") for column in rounds if column.startswith("weight_")]
 
 
-def _figure(rounds: pd.DataFrame, colours: dict[str, str]) -> Figure:
+def _figure(rounds: pd.DataFrame, colours: dict[str, str], label: Callable[[str], str]) -> Figure:
     first, last = stretches(len(rounds), MOST_POINTS)
     layers = [
-        (bot, np.add.reduceat(rounds[f"weight_{bot}"].to_numpy(float), first) / (last - first + 1), colour)
+        (
+            label(bot),
+            np.add.reduceat(rounds[f"weight_{bot}"].to_numpy(float), first) / (last - first + 1),
+            colour,
+        )
         for bot, colour in colours.items()
     ]
     if others := len(_bots(rounds)) - len(colours):

@@ -16,11 +16,11 @@ function toggle(label, title, on, change) {
 }
 
 function logButton(chart) {
-  const { title, nticks } = chart.layout.yaxis, text = title?.text ?? "";
+  const text = chart.layout.yaxis.title?.text ?? "";
   return toggle("Log", "Logarithmic scale", true, async (on) => {
     await Plotly.relayout(chart, {
       "yaxis.type": on ? "log" : "linear",
-      "yaxis.nticks": on ? nticks : 0,
+      "yaxis.tickvals": null,
       "yaxis.title.text": on ? text : text.replace(", log scale", ""),
     });
     if (chart.span) await follow(chart);

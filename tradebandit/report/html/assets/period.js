@@ -46,12 +46,25 @@ function heightRange(data, axis, from, to) {
   return [low - room, high + room];
 }
 
+// Left to itself, plotly labels every digit of a log scale, and 700, 800 and 900 run into each other.
+function logTicks([low, high]) {
+  const span = high - low, ticks = [];
+  if (span < 0.6) return null;
+  const digits = span < 1.5 ? [1, 1.5, 2, 3, 5, 7] : span < 3.2 ? [1, 2, 5] : span < 5 ? [1, 3] : [1];
+  for (let power = Math.floor(low); power <= high; power += Math.ceil(span / 10)) {
+    ticks.push(...digits.map((digit) => digit * 10 ** power));
+  }
+  return ticks;
+}
+
 // What brings a chart's axes to the dates in view. An axis that came with a range of its own keeps it.
 function axesFor(chart, { data, layout }) {
   const range = (datesOf(chart) ?? chart.span).map(timeText);
   const change = { "xaxis.range": range, "xaxis.autorange": false };
   const height = !chart.keepsHeight && heightRange(data, layout.yaxis, ...range);
-  return height ? { ...change, "yaxis.range": height, "yaxis.autorange": false } : change;
+  if (!height) return change;
+  const ticks = layout.yaxis.type === "log" ? logTicks(height) : null;
+  return { ...change, "yaxis.range": height, "yaxis.autorange": false, "yaxis.tickvals": ticks };
 }
 
 function markPeriod(chart) {
@@ -104,7 +117,8 @@ function prepareOverTime(chart, { data, layout }) {
   chart.span = layout.xaxis?.type === "date" ? wholeSpan(data) : null;
   if (!chart.span) return;
   const pace = (chart.span[1] - chart.span[0]) / Math.max(...data.map((trace) => trace.x?.length ?? 0));
-  if (data.some((trace) => trace.type !== "scatter")) chart.span = [chart.span[0] - pace, chart.span[1] + pace];
+  const needsRoom = data.some((trace) => trace.type !== "scatter") || data.every((trace) => trace.mode === "markers");
+  if (needsRoom) chart.span = [chart.span[0] - pace, chart.span[1] + pace];
   Object.assign(chart, { pace, firstView: layout.xaxis.range?.map(timeOf), keepsHeight: layout.yaxis.fixedrange });
   layout.yaxis.fixedrange = true;
   for (const [key, value] of Object.entries(axesFor(chart, { data, layout }))) {

@@ -13,11 +13,12 @@ from tradebandit.report.html.charts import Trace
 from tradebandit.report.html.page import Chart, Figure
 from tradebandit.report.html.thinning import stretches
 
-MOST_CANDLES, MOST_FILLS = 28_000, 10_000
-"""Each is shared among the symbols that are drawn."""
+MOST_CANDLES, MOST_FILLS = 54_000, 10_000
+"""Each is shared among the symbols that are drawn. With indicators, a candle counts twice."""
 IN_VIEW = 150
 PANEL, GAP = 62, 22
 """The height of a strip below the candles, and of the space above it, in pixels."""
+NO_LEVELS = pd.DataFrame(columns=["date", "symbol"])
 MARKERS = {
     "buy": (palette.GAIN, "triangle-up"),
     "sell": (palette.LOSS, "triangle-down"),
@@ -26,27 +27,40 @@ MARKERS = {
     "take": (palette.TAKE, "diamond"),
     "max_bars": (palette.FAINT, "square"),
     "delisted": (palette.INK, "square"),
+    "ruin": (palette.INK, "x"),
 }
 
 
 def chart(saved: Saved) -> Chart:
-    bars, trades = (
-        prices.by_symbol(rows, saved.symbols) for rows in (saved.run.table("bars.parquet"), saved.trades)
-    )
-    most, bots = min(charts.WHOLE, MOST_CANDLES // len(bars)), studies.windows(saved.settings["bots"])
-    views = {symbol: _figure(saved, symbol, bars[symbol], trades[symbol], most, bots) for symbol in bars}
+    levels = saved.run.table("levels.parquet") if saved.run.has("levels.parquet") else NO_LEVELS
+    bars = prices.by_symbol(saved.run.table("bars.parquet"), saved.charted)
+    trades, own_levels = (prices.by_symbol(rows, saved.charted) for rows in (saved.trades, levels))
+    bots = studies.windows(bot for bot in saved.summary["bots"] if _is_built_in(bot, saved.settings["bots"]))
+    most = min(charts.WHOLE, MOST_CANDLES // len(bars) // (2 if bots else 1))
+    most_fills, views = MOST_FILLS // len(bars), {}
+    for symbol, own in bars.items():
+        marks = _levels(own_levels[symbol].tail(most), own) + _fills(trades[symbol].tail(most_fills), own)
+        views[symbol] = _figure(saved, symbol, own, marks, most, bots)
     caption = f"The fills of {saved.account.whose}. Double-click for the whole period."
+    if len(levels):
+        caption += " The steps are the stop and the take that stood during each bar."
     if bots:
         caption += f" The indicators are those of {', '.join(bots)}."
     if (longest := max(map(len, bars.values()))) > most:
         caption += f" A candle merges up to {-(-longest // most):,} bars; a fill stands at its own time."
-    if max(map(len, trades.values())) > (fills := MOST_FILLS // len(bars)):
-        caption += f" Only the latest {fills:,} fills are marked."
-    return Chart("Prices and fills", caption + prices.tabs_note(saved.symbols), views)
+    if max(map(len, trades.values())) > most_fills:
+        caption += f" Only the latest {most_fills:,} fills are marked."
+    return Chart("Prices and fills", caption + saved.tabs_note, views)
+
+
+def _is_built_in(bot: str, chosen: list[str]) -> bool:
+    """A user's bot may have a built-in one's name, but it is chosen by its file or as a function."""
+    kinds = {str(choice).partition(":")[0].lower().replace("_", "-") for choice in chosen}
+    return bool(kinds & {bot.partition(":")[0], "default", "all"})
 
 
 def _figure(
-    saved: Saved, symbol: str, bars: pd.DataFrame, trades: pd.DataFrame, most: int, bots: studies.Windows
+    saved: Saved, symbol: str, bars: pd.DataFrame, marks: list[Trace], most: int, bots: studies.Windows
 ) -> Figure:
     first, last = stretches(len(bars), most)
     every_time = bars["date"].to_numpy()
@@ -64,8 +78,8 @@ def _figure(
         "decreasing": {"line": {"color": palette.FAINT, "width": 1}, "fillcolor": palette.FAINT},
     }
     over, panels = studies.draw(bots, bars["close"], times, last)
-    panels.insert(0, _position(saved, symbol, trades, every_time))
-    traces = [*over, sticks, *_fills(trades.tail(MOST_FILLS // min(len(saved.symbols), prices.MOST_TABS)))]
+    panels.insert(0, _position(saved, symbol))
+    traces = [*over, sticks, *marks]
     below = len(panels) * (PANEL + GAP)
     height, axes = 340 + below, {}
     for place, panel in enumerate(panels, 2):
@@ -73,10 +87,11 @@ def _figure(
         domain = [(top - PANEL) / height, top / height]
         axes[f"yaxis{place}"] = panel.axis | {"domain": domain, "fixedrange": True}
         traces += [trace | {"yaxis": f"y{place}"} for trace in panel.traces]
+    recent = _first_view(times, marks)
     step = (times[-1] - times[0]) / max(1, len(times) - 1)
     daily = (every_time == every_time.astype("M8[D]")).all()
     x = charts.time_axis(
-        range=[stamp(moment) for moment in (times[-IN_VIEW:][0] - step, times[-1] + step)],
+        range=[stamp(moment) for moment in (times[recent][0] - step, times[-1] + step)],
         hoverformat="%Y-%m-%d" if daily else "%Y-%m-%d %H:%M",
         rangeslider={"visible": False},
         rangebreaks=_closed_hours(every_time),
@@ -85,13 +100,18 @@ def _figure(
     currency = saved.data[saved.symbols.index(symbol)]["currency"]
     title = f"Price in {currency}, log scale" if currency else "Price, log scale"
     y = charts.axis(title, ",.6~r", ",.6~r", type="log", nticks=8, domain=[below / height, 1])
-    y["range"] = np.log10(
-        [sticks["low"][-IN_VIEW:].min() * 0.98, sticks["high"][-IN_VIEW:].max() * 1.02]
-    ).tolist()
+    y["range"] = np.log10([sticks["low"][recent].min() * 0.98, sticks["high"][recent].max() * 1.02]).tolist()
     return charts.figure(traces, x, y, height + 70, showlegend=True, **axes)
 
 
-def _fills(trades: pd.DataFrame) -> list[Trace]:
+def _first_view(times: np.ndarray, marks: list[Trace]) -> slice:
+    """The latest candles, and more if that brings the last fill into view."""
+    filled = [trace["x"][-1] for trace in marks if trace["mode"] == "markers"]
+    since = len(times) - int(times.searchsorted(max(filled))) if filled else 0
+    return slice(-(since + IN_VIEW // 2 if IN_VIEW // 2 < since < 3 * IN_VIEW else IN_VIEW), None)
+
+
+def _fills(trades: pd.DataFrame, bars: pd.DataFrame) -> list[Trace]:
     """A trace for the buys, one for the sales, and one for each kind of exit that there was."""
     kinds = trades["side"]
     if "reason" in trades:
@@ -99,29 +119,45 @@ def _fills(trades: pd.DataFrame) -> list[Trace]:
     traces = []
     for kind, (colour, shape) in MARKERS.items():
         if len(some := trades[kinds == kind]):
-            dots = charts.dots(kind, some["date"], some["price"].to_numpy(float), colour, 11, shape)
-            said = f"%{{x}}<br>{kind}: %{{customdata:,.6~r}} shares at %{{y}}<extra></extra>"
-            traces.append(dots | {"customdata": some["shares"].to_numpy(float), "hovertemplate": said})
+            height, said = some["price"].to_numpy(float), "%{customdata:,.6~r} shares at %{y}"
+            if "quoted_scale" in bars:  # the fills are as they were quoted, and the candles adjusted
+                height = (
+                    height
+                    / bars["quoted_scale"].to_numpy()[bars["date"].searchsorted(some["date"], "right") - 1]
+                )
+                said = "%{customdata:,.6~r} shares at an adjusted %{y}"
+            hover = {
+                "customdata": some["shares"].to_numpy(float),
+                "hovertemplate": f"%{{x}}<br>{kind}: {said}<extra></extra>",
+            }
+            traces.append(charts.dots(kind, some["date"], height, colour, 11, shape) | hover)
     return traces
 
 
-def _position(saved: Saved, symbol: str, trades: pd.DataFrame, times: np.ndarray) -> studies.Panel:
-    end = _ruins(saved).get(symbol) or times[-1]
-    steps = np.concatenate([times[:1], trades["date"].to_numpy(times.dtype), [end]])
-    held = np.append(0.0, trades["position"].to_numpy(float))
+def _levels(levels: pd.DataFrame, bars: pd.DataFrame) -> list[Trace]:
+    """Steps that span each bar on which a level stood, and break where nothing was held."""
+    if levels.empty:
+        return []
+    times, every_time = levels["date"].to_numpy(), bars["date"].to_numpy()
+    half = np.diff(every_time).min() // 2
+    ends = np.diff(every_time.searchsorted(times), append=-1) != 1
+    kept = np.column_stack([np.ones((len(times), 2), bool), ends]).ravel()
+    x, traces = np.column_stack([times - half, times + half, times + half]).ravel()[kept], []
+    for kind, colour in (("stop", palette.STOP), ("take", palette.TAKE)):
+        level = levels[kind].where(levels[kind] > 0).to_numpy(float)
+        if not np.isnan(level).all():
+            y = np.column_stack([level, level, np.full(len(level), np.nan)]).ravel()[kept]
+            traces.append(charts.line(f"{kind} level", x, y, colour, 1.3, len(x), hoverinfo="y+name"))
+    return traces
+
+
+def _position(saved: Saved, symbol: str) -> studies.Panel:
+    times = saved.account.times
     line = charts.line(
-        "position", steps, np.append(held, held[-1]), palette.AGENT, 1.2, charts.WHOLE, shape="hv"
+        "position", times, saved.positions[symbol], palette.AGENT, 1.2, charts.detail(times, 4000), shape="hv"
     )
     fill = {"fill": "tozeroy", "fillcolor": palette.faded(palette.AGENT, 0.18), "showlegend": False}
     return studies.Panel([line | fill], charts.axis("Position", charts.PERCENT, ".1%", nticks=3))
-
-
-def _ruins(saved: Saved) -> dict[str, np.datetime64]:
-    """When each ruined part lost its position, which no fill records."""
-    if len(saved.symbols) == 1:
-        return dict(zip(saved.symbols, saved.account.times[saved.account.equity <= 0], strict=False))
-    firsts = saved.run.table("parts.parquet").query("equity <= 0").drop_duplicates("symbol")
-    return dict(zip(firsts["symbol"], firsts["date"].to_numpy(), strict=True))
 
 
 def _closed_hours(times: np.ndarray) -> list[dict[str, Any]]:

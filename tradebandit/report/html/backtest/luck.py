@@ -8,7 +8,6 @@ from tradebandit.engine import Floats
 from tradebandit.report.figures import count, share
 from tradebandit.report.html import charts, palette
 from tradebandit.report.html.backtest.saved import Saved
-from tradebandit.report.html.equity import HOLDING
 from tradebandit.report.html.page import Chart, Figure, side_by_side
 
 OUTCOMES = {"total_return": "Total return", "sharpe": "Sharpe ratio", "max_drawdown": "Worst drawdown"}
@@ -24,10 +23,10 @@ def blocks(saved: Saved) -> list[Chart]:
 
 
 def _over_seeds(saved: Saved) -> Chart:
-    seeds, agent, views = saved.run.table("seeds.parquet"), saved.agent, {}
+    seeds, agent, views = saved.run.table("seeds.parquet"), saved.subject, {}
     for metric, label in OUTCOMES.items():
         marks = [
-            (HOLDING, saved.summary["buy_and_hold"][metric], palette.HOLDING, "solid"),
+            (saved.benchmark, saved.summary["buy_and_hold"][metric], palette.HOLDING, "solid"),
             ("median", agent["seeds"][metric]["p50"], palette.AGENT, "solid"),
             (saved.chosen, agent["run"][metric], palette.AGENT, "dot"),
         ]
@@ -62,16 +61,21 @@ def _outcomes(metric: str, values: Floats, marks: list[tuple[str, float, str, st
 
 def _over_start_days(saved: Saved) -> Chart:
     days = saved.summary["start_days"]
-    colours = {saved.name: palette.AGENT}
-    colours.setdefault(saved.summary["recommended"]["name"], palette.SECOND)
+    colours = {saved.subject["name"]: palette.AGENT}
+    if other := saved.summary["recommended"]:
+        colours.setdefault(other["name"], palette.SECOND)
     colours |= saved.colours
-    held = charts.mark(HOLDING, saved.summary["buy_and_hold"]["total_return"], palette.HOLDING, "solid")
-    spreads = {name: (days[name]["total_return"], colour) for name, colour in colours.items()}
-    figure = _ranges(spreads, charts.axis("Total return", charts.PERCENT, ".1%"), [held])
-    caption = (
-        f"The first decision can fall on any of {count(saved.summary['start_day_count'], 'day')}, which "
-        "shifts all the others. Dots are medians, and bars span 5% to 95% of the outcomes."
+    held = charts.mark(
+        saved.benchmark, saved.summary["buy_and_hold"]["total_return"], palette.HOLDING, "solid"
     )
+    spreads = {saved.label(name): (days[name]["total_return"], colour) for name, colour in colours.items()}
+    figure = _ranges(spreads, charts.axis("Total return", charts.PERCENT, ".1%"), [held])
+    choices = count(saved.summary["start_day_count"], "day")
+    if str(saved.summary["every"]).endswith("-end"):
+        caption = f"The same rules, decided on each of the last {choices} of the period."
+    else:
+        caption = f"The first decision can fall on any of {choices}, which shifts all the others."
+    caption += " Dots are medians, and bars span 5% to 95% of the outcomes."
     return Chart("Luck of the start day", caption, {"": figure})
 
 
@@ -83,5 +87,7 @@ def _ranges(
         quiet = {"showlegend": False, "hoverinfo": "x+name"}
         bar = charts.line(name, [spread["p5"], spread["p95"]], [place] * 2, palette.faded(colour, 0.5), 7)
         traces += [bar | quiet, charts.dots(name, [spread["p50"]], [place], colour, 12) | quiet]
-    y = charts.name_axis(list(spreads), range=[len(spreads) - 0.4, -0.6])
-    return charts.figure(traces + marks, x, y, 350, showlegend=True, **charts.MARKS)
+    y = charts.name_axis(list(spreads), longest=24, range=[len(spreads) - 0.4, -0.6])
+    return charts.figure(
+        traces + marks, x, y, 350 if len(spreads) > 3 else 190, showlegend=True, **charts.MARKS
+    )
