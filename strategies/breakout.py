@@ -1,6 +1,6 @@
-"""Buy and sell conditions, with the warm-up taken from the indicators.
+"""Buy and sell conditions, with the warm-up taken from the indicators. Any option can follow the name.
 
-tradebandit backtest sample:nasdaq --bots long,strategies/breakout.py
+tradebandit backtest sample:nasdaq --bots strategies/breakout.py:stop=2atr:risk=0.02
 """
 
 from tradebandit import bot, indicators

@@ -1,6 +1,6 @@
-"""A target position: hold less when the market is wild. Fractions suit an agent that blends.
+"""A target position: hold less when the market is wild.
 
-tradebandit backtest sample:nasdaq --agent recommended --bots long,strategies/steady_risk.py
+tradebandit backtest sample:nasdaq --bots strategies/steady_risk.py
 """
 
 from tradebandit import bot, indicators
