@@ -6,8 +6,13 @@ from harness import COMMAND, in_turns, print_table, scratch_workspace
 
 def rows(folder):
     synthetic.minutes(1_000_000).to_parquet(folder / "minutes.parquet")
+    (universe := folder / "universe").mkdir()
+    for seed in range(500):
+        synthetic.noise(seed, 0.0003).to_parquet(universe / f"S{seed}.parquet")
     jobs = {
         "`sample:nasdaq`": ["sample:nasdaq"],
+        "A lone bot with exits": ["sample:nasdaq", "--bots", "ma-cross:10:50:trail=3atr:take=0.2"],
+        "A rotation over 500 symbols and 20 years": [universe, "--bots", "momentum:top=30"],
         "A million minute bars": [folder / "minutes.parquet", "--seeds", 10],
     }
     for label, arguments in jobs.items():

@@ -126,9 +126,13 @@ def test_a_portfolio_says_what_it_holds_and_what_to_do_next(result_of):
 
 def test_a_portfolios_charts_add_up_to_its_account(result_of):
     result = result_of("rotation")
-    layers, each = traces(result, "Weights over time: Weights"), table_in(result, "Each symbol")
+    layers, each = traces(result, "Weights over time: Stacked"), table_in(result, "Each symbol")
     assert "18 more" in layers
     assert sum(layer["y"] for layer in layers.values()) == pytest.approx(result.holdings.sum(axis=1))
+    most_held = result.holdings.mean().idxmax()
+    assert traces(result, "Weights over time: Most held")[None]["z"][0] == pytest.approx(
+        result.holdings[most_held]
+    )
     profits = {symbol: float(row["Profit"].replace(",", "")) for symbol, row in each.items()}
     assert sum(profits.values()) == pytest.approx(result.equity.iloc[-1] - 10_000, abs=15)
     tabs = [title.partition(": ")[2] for title in page_of(result.run).figures() if title.startswith("Prices")]

@@ -9,6 +9,7 @@ Form = Callable[[float | None], str]
 Forms = dict[str, tuple[str, Form]]
 
 unsigned = partial(percent, signed=False)
+fine = partial(percent, digits=2)
 whole = partial(number, digits=0)
 
 MAIN: Forms = {
@@ -34,8 +35,8 @@ RISK: Forms = {
     "longest_drawdown_days": ("Longest drawdown", duration),
     "mean_drawdown": ("Mean drawdown", percent),
     "ulcer_index": ("Ulcer index", unsigned),
-    "value_at_risk": ("Daily value at risk", percent),
-    "expected_shortfall": ("Expected shortfall", percent),
+    "value_at_risk": ("Daily value at risk", fine),
+    "expected_shortfall": ("Expected shortfall", fine),
     "tail_ratio": ("Tail ratio", number),
     "omega": ("Omega ratio", number),
     "skew": ("Skew", number),
@@ -71,9 +72,9 @@ LATEST: Forms = {
 TRIPS: Forms = {
     "round_trips": ("Round trips", whole),
     "win_rate": ("Win rate", unsigned),
-    "mean_gain": ("Mean round trip", partial(percent, digits=2)),
-    "mean_win": ("Mean win", partial(percent, digits=2)),
-    "mean_loss": ("Mean loss", partial(percent, digits=2)),
+    "mean_gain": ("Mean round trip", fine),
+    "mean_win": ("Mean win", fine),
+    "mean_loss": ("Mean loss", fine),
     "best_trip": ("Best round trip", percent),
     "worst_trip": ("Worst round trip", percent),
     "profit_factor": ("Profit factor", number),

@@ -50,7 +50,9 @@ def by_symbol(rows: pd.DataFrame, symbols: list[str]) -> dict[str, pd.DataFrame]
     """A table's rows for each tab. A table of one symbol need not name it."""
     if "symbol" not in rows:
         return {symbols[0]: rows}
-    return {symbol: rows[rows["symbol"] == symbol] for symbol in symbols[:MOST_TABS]}
+    shown = symbols[:MOST_TABS]
+    rows = rows[rows["symbol"].isin(shown)]
+    return {symbol: rows[rows["symbol"] == symbol] for symbol in shown}
 
 
 def tabs_note(symbols: list[str]) -> str:

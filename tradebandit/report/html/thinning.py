@@ -27,3 +27,9 @@ def stretches(count: int, most: int) -> tuple[Ints, Ints]:
     """The first and the last place of each of at most `most` even stretches."""
     first = np.arange(0, count, -(-count // most))
     return first, np.append(first[1:], count) - 1
+
+
+def averaged(values: Floats, most: int) -> tuple[Ints, Floats]:
+    """The last place of each of at most `most` stretches of the last axis, and the mean over it."""
+    first, last = stretches(values.shape[-1], most)
+    return last, np.add.reduceat(values, first, axis=-1) / (last - first + 1)

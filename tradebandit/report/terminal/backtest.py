@@ -13,7 +13,7 @@ from tradebandit.report.figures import count, number, percent, position, price, 
 from tradebandit.report.metrics import METRIC_FORMS, between, unsigned, whole
 from tradebandit.report.terminal.tables import checked, data_notes, note, span, table
 
-MOST_BOTS, MOST_SYMBOLS, MOST_ORDERS = 15, 12, 40
+MOST_BOTS, MOST_SYMBOLS, MOST_ORDERS = 15, 12, 60
 TEAR_SHEET = (
     ("win_rate", "profit_factor", "mean_win", "mean_loss", "payoff_ratio"),
     ("volatility", "sortino", "calmar", "longest_drawdown_days", "median_days_held"),
@@ -139,7 +139,7 @@ def _now(outcome: Outcome) -> Iterator[RenderableType]:
     if len(outcome.symbols) == 1:
         yield _one_holding(outcome)
     else:
-        yield _filled(*outcome.holdings_table(2 * MOST_SYMBOLS))
+        yield _filled(*outcome.holdings_table(MOST_ORDERS))
         yield _filled(*outcome.orders_table(MOST_ORDERS)) if orders else outcome.no_orders()
         if len(orders) > MOST_ORDERS:
             yield f"These are the first {MOST_ORDERS} of {count(len(orders), 'order')}; --json has them all."

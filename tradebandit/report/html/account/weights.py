@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 
 from tradebandit.report.html import charts, palette, prices
 from tradebandit.report.html.page import Chart, Figure
-from tradebandit.report.html.thinning import stretches
+from tradebandit.report.html.thinning import averaged
 
 MOST_POINTS = 600
 
@@ -42,15 +41,8 @@ def _bots(rounds: pd.DataFrame) -> list[str]:
 
 
 def _figure(rounds: pd.DataFrame, colours: dict[str, str], label: Callable[[str], str]) -> Figure:
-    first, last = stretches(len(rounds), MOST_POINTS)
-    layers = [
-        (
-            label(bot),
-            np.add.reduceat(rounds[f"weight_{bot}"].to_numpy(float), first) / (last - first + 1),
-            colour,
-        )
-        for bot, colour in colours.items()
-    ]
+    last, means = averaged(rounds[[f"weight_{bot}" for bot in colours]].to_numpy(float).T, MOST_POINTS)
+    layers = list(zip(map(label, colours), means, colours.values(), strict=True))
     if others := len(_bots(rounds)) - len(colours):
-        layers.append((f"{others:,} more", 1 - np.sum([layer[1] for layer in layers], axis=0), palette.OTHER))
+        layers.append((f"{others:,} more", 1 - means.sum(axis=0), palette.OTHER))
     return charts.stack(rounds["date"].to_numpy()[last], layers, charts.time_axis())

@@ -1,7 +1,8 @@
 // Headings stay in sight: under the page's menu, or in the table's own frame if it has to scroll.
 function fitTables() {
   for (const frame of document.querySelectorAll(".scroll")) {
-    frame.classList.toggle("whole", frame.firstElementChild.offsetWidth <= frame.offsetWidth && !frame.querySelector("tr:nth-child(41)"));
+    const long = frame.querySelector("tr:nth-child(41), .sortable tr:nth-child(21)");
+    frame.classList.toggle("whole", !long && frame.firstElementChild.offsetWidth <= frame.offsetWidth);
   }
 }
 

@@ -113,24 +113,20 @@ def _first_view(times: np.ndarray, marks: list[Trace]) -> slice:
 
 def _fills(trades: pd.DataFrame, bars: pd.DataFrame) -> list[Trace]:
     """A trace for the buys, one for the sales, and one for each kind of exit that there was."""
-    kinds = trades["side"]
+    kinds, when = trades["side"].to_numpy(str), trades["date"].to_numpy(bars["date"].dtype)
     if "reason" in trades:
-        kinds = trades["reason"].where(trades["reason"].isin(MARKERS), kinds)
+        reasons = trades["reason"].to_numpy(str)
+        kinds = np.where(np.isin(reasons, list(MARKERS)), reasons, kinds)
+    height, shares, at = trades["price"].to_numpy(float), trades["shares"].to_numpy(float), "at"
+    if "quoted_scale" in bars:  # the fills are as they were quoted, and the candles adjusted
+        scale = bars["quoted_scale"].fillna(1.0).to_numpy()[bars["date"].searchsorted(when, "right") - 1]
+        height, at = height / scale, "at an adjusted"
     traces = []
     for kind, (colour, shape) in MARKERS.items():
-        if len(some := trades[kinds == kind]):
-            height, said = some["price"].to_numpy(float), "%{customdata:,.6~r} shares at %{y}"
-            if "quoted_scale" in bars:  # the fills are as they were quoted, and the candles adjusted
-                height = (
-                    height
-                    / bars["quoted_scale"].to_numpy()[bars["date"].searchsorted(some["date"], "right") - 1]
-                )
-                said = "%{customdata:,.6~r} shares at an adjusted %{y}"
-            hover = {
-                "customdata": some["shares"].to_numpy(float),
-                "hovertemplate": f"%{{x}}<br>{kind}: {said}<extra></extra>",
-            }
-            traces.append(charts.dots(kind, some["date"], height, colour, 11, shape) | hover)
+        if (some := kinds == kind).any():
+            said = f"%{{x}}<br>{kind}: %{{customdata:,.6~r}} shares {at} %{{y}}<extra></extra>"
+            dots = charts.dots(kind, when[some], height[some], colour, 11, shape)
+            traces.append(dots | {"customdata": shares[some], "hovertemplate": said})
     return traces
 
 

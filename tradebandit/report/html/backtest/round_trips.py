@@ -12,7 +12,7 @@ from tradebandit.report.html.account.ledger import MOST_ROWS
 from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.page import Chart, Row, Table
 from tradebandit.report.html.thinning import extremes
-from tradebandit.report.metrics import TRIPS, whole
+from tradebandit.report.metrics import TRIPS, fine, whole
 
 MOST_DOTS = 2000
 BY_EXIT = ("round_trips", "win_rate", "mean_gain", "median_days_held")
@@ -91,7 +91,7 @@ def _listed(saved: Saved, trips: pd.DataFrame) -> Table:
         "exit_price": ("Exit", price),
         "reason": ("Reason", lambda reason: "" if pd.isna(reason) else reason),
         "profit": ("Profit", number),
-        "gain": ("Gain", TRIPS["mean_gain"][1]),
+        "gain": ("Gain", fine),
     }
     keys = [key for key in columns if key in trips and (key != "symbol" or len(saved.symbols) > 1)]
     latest = trips.tail(MOST_ROWS)[::-1]

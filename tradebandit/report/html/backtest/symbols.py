@@ -1,5 +1,7 @@
 """The symbols of a portfolio or a basket: what was held of each, and what each made."""
 
+from typing import Any
+
 import numpy as np
 
 from tradebandit.evaluation.curves import turnover
@@ -8,11 +10,13 @@ from tradebandit.report.figures import percent
 from tradebandit.report.html import charts, palette, prices
 from tradebandit.report.html.backtest.saved import Saved
 from tradebandit.report.html.equity import HOLDING, curve, log_figure
-from tradebandit.report.html.page import Chart, Row, Table
-from tradebandit.report.html.thinning import stretches
+from tradebandit.report.html.page import Chart, Figure, Row, Table
+from tradebandit.report.html.thinning import averaged
 from tradebandit.report.metrics import between, unsigned, whole
 
 MOST_POINTS, MOST_BARS = 1400, 16
+MOST_ROWS, MOST_COLUMNS = 30, 500
+"""Of the map of the symbols that were held most."""
 
 
 def blocks(saved: Saved) -> list[Chart | Table]:
@@ -36,31 +40,48 @@ def _colours(saved: Saved) -> dict[str, str]:
 
 def _weights(saved: Saved, colours: dict[str, str]) -> Chart:
     times, positions = saved.account.times, saved.positions
-    first, last = stretches(len(times), MOST_POINTS)
-    groups = [(symbol, positions[[symbol]], colour) for symbol, colour in colours.items()]
+    views = {"Stacked": _stacked(saved, colours)}
+    if len(colours) < len(saved.symbols):
+        held = charts.line(
+            "held", times, (positions != 0).sum(axis=1), palette.AGENT, shape="hv", fill="tozeroy"
+        )
+        views["Most held"] = _most_held(saved)
+        views["Number held"] = charts.figure([held], charts.time_axis(), charts.axis("Symbols"), 360)
+        sizes = positions.abs().mean()
+        if sizes[list(colours)].sum() < sizes.sum() / 2:  # the stack would be mostly one grey layer
+            views["Stacked"] = views.pop("Stacked")
+    caption = f"What was really held at each close by {saved.account.whose}. The rest is cash."
+    if len(times) > MOST_POINTS:
+        caption += " Neighbouring bars are averaged."
+    return Chart("Weights over time", caption, views)
+
+
+def _stacked(saved: Saved, colours: dict[str, str]) -> Figure:
+    """Longs stand on zero, and shorts hang from it."""
+    groups = [(symbol, saved.positions[[symbol]], colour) for symbol, colour in colours.items()]
     if others := len(saved.symbols) - len(colours):
-        groups.append((f"{others:,} more", positions.drop(columns=list(colours)), palette.OTHER))
+        groups.append((f"{others:,} more", saved.positions.drop(columns=list(colours)), palette.OTHER))
     traces = []
     for name, table, colour in groups:
         values = table.to_numpy()
         sides = {"long": values.clip(min=0).sum(axis=1), "short": values.clip(max=0).sum(axis=1)}
         for place, side in enumerate(side for side, held in sides.items() if held.any()):
-            means = np.add.reduceat(sides[side], first) / (last - first + 1)
+            last, means = averaged(sides[side], MOST_POINTS)
             area = {"stackgroup": side, "fillcolor": colour, "showlegend": place == 0}
-            traces.append(charts.line(name, times[last], means, colour, 0, len(means), shape="vh") | area)
+            traces.append(
+                charts.line(name, saved.account.times[last], means, colour, 0, len(means), shape="vh") | area
+            )
     y = charts.axis("Share of the equity", charts.PERCENT, ".1%", fixedrange=True)
-    number_held = charts.line(
-        "held", times, (positions != 0).sum(axis=1), palette.AGENT, shape="hv", fill="tozeroy"
-    )
-    views = {
-        "Weights": charts.figure(traces, charts.time_axis(), y, 360, hovermode="x unified", showlegend=True)
-    }
-    if others:
-        views["Symbols held"] = charts.figure([number_held], charts.time_axis(), charts.axis("Symbols"), 360)
-    caption = f"What was really held at each close by {saved.account.whose}. The rest is cash."
-    if len(first) < len(times):
-        caption += f" Up to {last[0] + 1:,} neighbouring bars are averaged."
-    return Chart("Weights over time", caption, views)
+    return charts.figure(traces, charts.time_axis(), y, 360, hovermode="x unified", showlegend=True)
+
+
+def _most_held(saved: Saved) -> Figure:
+    symbols = list(saved.positions.abs().mean().nlargest(MOST_ROWS).index)
+    last, means = averaged(saved.positions[symbols].to_numpy().T, MOST_COLUMNS)
+    scale: dict[str, Any] = {"scale": palette.DIVERGING, "zmid": 0} if (means < 0).any() else {"zmin": 0}
+    trace = charts.heat(means, "Share of the equity", ".1%", x=saved.account.times[last], ygap=1, **scale)
+    y = charts.name_axis(symbols, autorange="reversed", fixedrange=True)
+    return charts.figure([trace], charts.time_axis(), y, 70 + 15 * len(symbols))
 
 
 def _profits(saved: Saved) -> Chart:
