@@ -116,7 +116,7 @@ class Outcome:
             aim = f"a position in {some}" if aimed else "cash"
             return f"{opening}: the target is {aim}."
         aim = position(latest["target"]) if latest["target"] else "cash"
-        pending = ", from the next bar" if latest["pending"] else ""
+        pending = ", from the next bar" if latest["pending"] and self.summary["next_orders"] != [] else ""
         chance = f" (the chance of long was {latest['probability']:.0%})" if self.subject["draws"] else ""
         return f"{opening}: the target is {aim}{pending}{chance}."
 
