@@ -9,6 +9,8 @@ from tests.generated import random_bars
 from tests.trading import answer_of
 from tradebandit import backtest, bot, portfolio
 from tradebandit import indicators as ind
+from tradebandit.bots import View, choose_bots
+from tradebandit.bots.checking import Checker
 from tradebandit.bots.choosing import BUILT_IN
 from tradebandit.errors import TradebanditError
 
@@ -308,3 +310,19 @@ def test_an_exits_function_is_checked_even_on_a_built_in_bot(name):
     backtest(funds, bots=[BUILT_IN[name].using(stop=lambda bars: bars.high - bars.low)], save=False)
     with pytest.raises(TradebanditError, match="looks ahead"):
         backtest(funds, bots=[BUILT_IN[name].using(take=lambda b: (b.high - b.low).shift(-1))], save=False)
+
+
+@pytest.mark.parametrize("name", KEEPERS)
+def test_a_run_without_the_check_does_not_get_a_bot_through_the_next(written, name):
+    (leaking,) = choose_bots([written(dedent(KEEPERS[name]) + KEEPING.format(part=""))])
+    for _ in range(2):
+        Checker([leaking], check=False).answer(leaking, View.of(BARS[:400]))
+    with pytest.raises(TradebanditError, match="looks ahead"):
+        answer_of(leaking, BARS[:400])
+
+
+def test_a_model_that_was_fitted_in_a_run_on_earlier_years_is_used(written):
+    (fitted,) = choose_bots([written(dedent(KEEPERS["global"]) + KEEPING.format(part=""))])
+    Checker([fitted], check=False).answer(fitted, View.of(BARS[:400]))
+    said = answer_of(fitted, BARS[400:])
+    assert said.enters()[:, 0].tolist() == (BARS.close[400:] < BARS.close[:400].mean()).tolist()

@@ -6,11 +6,9 @@ notebook too. What a function keeps on disk, or inside a library's other objects
 
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, MutableSequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from inspect import getattr_static, unwrap
-from operator import is_
 from types import (
     CellType,
     CodeType,
@@ -25,7 +23,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tradebandit.usercode import places
 from tradebandit.usercode.neighbours import NEIGHBOURS
+from tradebandit.usercode.places import Place
 from tradebandit.usercode.sources import is_users
 
 MOST_OBJECTS = 200_000
@@ -33,18 +33,22 @@ MOST_ARRAY_BYTES = 64 * 2**20
 """A larger array is taken for data that the function only reads."""
 PLAIN = {type(None), bool, int, float, str, bytes, np.float64, np.int64, np.bool_, pd.Timestamp}
 CACHED = type(cache(len))
-ABSENT = object()
+WRAPPED = ("__wrapped__", "function")
+"""Where a decorator's object, or a bot, has its function."""
 
 
 class Snapshot:
     """What some functions can reach and change: globals, closures, caches, attributes and helper modules."""
 
-    def __init__(self, *functions: Any) -> None:
-        self._functions, self._modules = functions, dict(sys.modules)
-        self._undo: list[Callable[[], bool]] = []
+    def __init__(self, functions: Sequence[Any], arguments: Sequence[Any] = ()) -> None:
+        self._roots = functions, arguments
+        # Their own files count as the user's even where they are installed as a package.
+        self._files = {unwrap(one).__code__.co_filename for one in functions if type(unwrap(one)) is FunctionType}
+        self._modules: Place = places.Modules(sys.modules)
+        self._places: list[Place] = []
         self._namespaces: set[int] = set()
         seen: dict[int, Any] = {}
-        waiting = deque(functions)
+        waiting = deque([*functions, *arguments])
         while waiting and len(seen) < MOST_OBJECTS:
             if id(thing := waiting.popleft()) not in seen:
                 seen[id(thing)] = thing  # held, so that nothing else gets its id
@@ -52,20 +56,22 @@ class Snapshot:
 
     def again(self) -> "Snapshot":
         """Of the same functions, now."""
-        return Snapshot(*self._functions)
+        return Snapshot(*self._roots)
+
+    def changes(self) -> list[Place]:
+        """Each place that has changed since, with what it held then."""
+        changed = [part for place in self._places for part in place.changes()]
+        modules = self._modules.changes()
+        theirs = [one for one in modules if _is_users_module(one.kept) or _is_users_module(one.read())]
+        if modules and not theirs:  # a library has loaded, which stays
+            self._modules = self._modules.now()
+        return changed + theirs
 
     def restore(self) -> bool:
-        """Undo every change since, and say whether there was any. What has not changed is not touched."""
-        changed = sum(undo() for undo in self._undo)
-        if sys.modules != self._modules:
-            for name in sys.modules.keys() | self._modules.keys():
-                now, then = sys.modules.get(name), self._modules.get(name)
-                if now is not then and _is_users_module(then or now):
-                    changed += 1
-                    sys.modules.pop(name, None)
-                    sys.modules.update({name: then} if then else {})
-            self._modules = dict(sys.modules)
-        return changed > 0
+        """Undo every change since, and say whether there was any."""
+        for place in (changes := self.changes()):
+            place.reset()
+        return bool(changes)
 
     def _record(self, thing: Any) -> Iterable[Any]:
         """Note how to put `thing` back as it is now, and give what it leads to."""
@@ -73,22 +79,23 @@ class Snapshot:
         if kind is FunctionType:
             return self._function(thing)
         if kind is CellType:
-            return self._attributes(thing, ["cell_contents"])
+            return self._slots(thing, ["cell_contents"])
         if kind is CACHED and _wraps_users(thing):
-            self._undo.append(partial(_reset_cache, thing, thing.cache_info().misses))
+            self._places.append(places.Cache(thing))
             return [thing.__wrapped__]
         if issubclass(kind, ModuleType):
             return self._namespace(vars(thing)).values() if _is_users_module(thing) else []
         if issubclass(kind, type):
             if not _is_users_class(thing):
                 return []
-            self._undo.append(partial(_reset_class, thing, dict(vars(thing))))
+            self._places.append(places.Entries(thing))
             return [*vars(thing).values(), *thing.__bases__]
         return [*self._contents(thing), *self._instance(thing)]
 
     def _function(self, function: FunctionType) -> Iterator[Any]:
         file = function.__code__.co_filename
-        if not is_users(file) and not _wraps_users(function):
+        own = file in self._files or is_users(file)
+        if not own and not _wraps_users(function):
             return
         yield from (
             vars(function),
@@ -96,7 +103,7 @@ class Snapshot:
             function.__kwdefaults__,
             *(function.__closure__ or ()),
         )
-        if is_users(file):
+        if own:
             # A notebook's other variables may be huge, so only those that the code names are followed.
             names, everything = set(_names(function.__code__)), self._namespace(function.__globals__)
             yield from (value for name, value in everything.items() if name in names or "globals" in names)
@@ -107,21 +114,20 @@ class Snapshot:
     def _namespace(self, names: dict[str, Any]) -> dict[str, Any]:
         if id(names) not in self._namespaces:
             self._namespaces.add(id(names))
-            self._undo.append(partial(_reset_dict, names, dict(names)))
+            self._places.append(places.Entries(names))
         return {name: value for name, value in names.items() if not name.startswith("__")}
 
     def _contents(self, thing: Any) -> Iterable[Any]:
         if isinstance(thing, dict):
-            self._undo.append(partial(_reset_dict, thing, dict(thing)))
+            self._places.append(places.Entries(thing))
             return thing.values()
         if isinstance(thing, list | deque | set):
-            self._undo.append(partial(_reset_items, thing, list(thing)))
+            self._places.append(places.Items(thing))
             return thing
         if isinstance(thing, np.ndarray) and thing.flags.writeable and thing.nbytes <= MOST_ARRAY_BYTES:
-            self._undo.append(partial(_reset_array, thing, thing.copy()))
+            self._places.append(places.Array(thing))
         elif isinstance(thing, pd.Series | pd.DataFrame):
-            # pandas 3 copies on write. Before it, only a deep copy keeps the values.
-            self._undo.append(partial(_reset_table, thing, thing.copy(deep=pd.__version__ < "3")))
+            self._places.append(places.Table(thing))
         return thing if isinstance(thing, tuple | frozenset) else []
 
     def _instance(self, thing: Any) -> Iterable[Any]:
@@ -139,17 +145,13 @@ class Snapshot:
             slots = [
                 name for base in kind.__mro__ for name, slot in vars(base).items() if _is_slot(name, slot)
             ]
-            return [kind, getattr(thing, "__dict__", None), *self._attributes(thing, slots)]
-        return (
-            [getattr_static(thing, "__wrapped__", None), getattr_static(thing, "function", None)]
-            if callable(thing)
-            else []
-        )
+            return [kind, getattr(thing, "__dict__", None), *self._slots(thing, slots)]
+        return [getattr_static(thing, name, None) for name in WRAPPED] if callable(thing) else []
 
-    def _attributes(self, thing: Any, names: list[str]) -> Iterable[Any]:
-        kept = {name: _attribute(thing, name) for name in names}
-        self._undo.append(partial(_reset_attributes, thing, kept))
-        return kept.values()
+    def _slots(self, thing: Any, names: list[str]) -> Iterable[Any]:
+        slots = [places.Slot(thing, name) for name in names]
+        self._places += slots
+        return [slot.kept for slot in slots]
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -188,70 +190,3 @@ def _is_cache(kind: type) -> bool:
 
 def _is_slot(name: str, slot: Any) -> bool:
     return type(slot) is MemberDescriptorType and not name.startswith("__")
-
-
-def _attribute(thing: Any, name: str) -> Any:
-    try:
-        return object.__getattribute__(thing, name)
-    except (AttributeError, ValueError):  # an empty slot, or cell
-        return ABSENT
-
-
-def _reset_attributes(thing: Any, kept: dict[str, Any]) -> bool:
-    changed = [name for name, value in kept.items() if _attribute(thing, name) is not value]
-    for name in changed:
-        with suppress(AttributeError):  # read-only
-            if kept[name] is ABSENT:
-                object.__delattr__(thing, name)
-            else:
-                object.__setattr__(thing, name, kept[name])
-    return bool(changed)
-
-
-def _reset_class(kind: type, kept: dict[str, Any]) -> bool:
-    now = dict(vars(kind))
-    changed = [name for name in now | kept if now.get(name, ABSENT) is not kept.get(name, ABSENT)]
-    for name in changed:
-        if name in kept:
-            type.__setattr__(kind, name, kept[name])
-        else:
-            type.__delattr__(kind, name)
-    return bool(changed)
-
-
-def _reset_dict(mapping: dict[Any, Any], kept: dict[Any, Any]) -> bool:
-    if changed := not (_same(mapping, kept) and _same(mapping.values(), kept.values())):
-        for key in mapping.keys() - kept.keys():
-            del mapping[key]
-        for key, value in kept.items():
-            mapping[key] = value
-    return changed
-
-
-def _reset_items(items: MutableSequence[Any] | set[Any], kept: list[Any]) -> bool:
-    if changed := not _same(items, kept):
-        items.clear()
-        (items.update if isinstance(items, set) else items.extend)(kept)
-    return changed
-
-
-def _same(items: Any, kept: Any) -> bool:
-    return len(items) == len(kept) and all(map(is_, items, kept))
-
-
-def _reset_array(array: np.ndarray, kept: np.ndarray) -> bool:
-    if changed := array.shape == kept.shape and array.flags.writeable and array.tobytes() != kept.tobytes():
-        array[...] = kept
-    return changed
-
-
-def _reset_table(table: Any, kept: Any) -> bool:
-    if changed := not table.equals(kept):
-        table.__init__(kept.copy())
-    return changed
-
-
-def _reset_cache(function: Any, misses: int) -> bool:
-    if changed := function.cache_info().misses not in (0, misses):
-        function.cache_clear()
-    return changed
