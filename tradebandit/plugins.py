@@ -3,7 +3,7 @@
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from datetime import date, time
@@ -46,7 +46,7 @@ class Registry:
     def find(self, name: str) -> Any:
         if name in self._lent.get({}):
             return self._lent.get()[name]
-        if name.endswith(".py"):
+        if name.lower().endswith(".py"):
             return self._from_file(name)
         if name.lower() in self.built_in:
             return resolve_name(self.built_in[name.lower()])
@@ -143,11 +143,11 @@ def parameters(cls: type) -> dict[str, inspect.Parameter]:
     return {p.name: p for p in listed if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
 
 
-def split_setting(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals or not name.strip():
-        raise TradebanditError(f"Write a setting as NAME=VALUE, not {text!r}.")
-    return name.strip().replace("-", "_"), value.strip()
+def named_settings(given: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """Keys and values as typed, under the names of a constructor's parameters."""
+    if unnamed := [value for key, value in given if not key]:
+        raise TradebanditError(f"Write a setting as NAME=VALUE, not {unnamed[0]!r}.")
+    return {key.replace("-", "_"): value for key, value in given}
 
 
 def construct(label: str, cls: type, settings: Mapping[str, Any], *leading: Any) -> Any:
@@ -164,7 +164,7 @@ def construct(label: str, cls: type, settings: Mapping[str, Any], *leading: Any)
             typed[name] = read_value(
                 f"{label}'s {name}", value, known[name].default, str(known[name].annotation)
             )
-        elif not passes_on:
+        elif not passes_on or name == "self" or name in parameters(cls):
             if not known:
                 raise TradebanditError(f"{label} takes no settings, so leave out {name!r}.")
             raise unknown(f"{label} setting", name, known)

@@ -1,6 +1,7 @@
 """From what users type, such as `ma-cross:10:50,mine.py`, to bots."""
 
 import math
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -16,13 +17,12 @@ from tradebandit.bots.portfolios import PORTFOLIOS, VARIED
 from tradebandit.bots.protocol import Bot, bot, ready_made
 from tradebandit.errors import TradebanditError, shown, unknown
 from tradebandit.presets import find_preset
+from tradebandit.settings.naming import split_file, split_name
 from tradebandit.usercode import MODULE_NAME, load_file
 
 MOST_BOTS = 5000
 GROUPS = {"default": DEFAULT_BOTS, "all": tuple(BOTS), "portfolios": VARIED}
 BUILT_IN = {name: Bot(function, name) for name, function in BOTS.items()} | PORTFOLIOS
-COLON = re.compile(r"(?<!\bsample):")
-"""Between parameters. A sample's name has one of its own."""
 
 
 def choose_bots(choices: Iterable[Any]) -> list[Bot]:
@@ -48,34 +48,13 @@ def choose_bots(choices: Iterable[Any]) -> list[Bot]:
     return bots
 
 
-def split_file(text: str) -> tuple[str, str] | None:
-    """The path and the parameters of `FILE.py:a:b`; None if `text` names no file."""
-    match = re.fullmatch(r"(.+\.py)(:.*)?", text, re.IGNORECASE)
-    return (match[1], match[2] or "") if match else None
-
-
 def _from_text(text: str) -> list[Bot]:
-    if file := split_file(text):
-        found, parameters = _from_file(find_preset(file[0], ".py")), file[1][1:]
-    else:
-        name, _, parameters = text.partition(":")
-        name = name.lower().replace("_", "-")
-        if name not in BUILT_IN | GROUPS:
-            if Path(typed := f"{text.partition(':')[0]}.py").is_file():
-                raise TradebanditError(f"There is no built-in bot {name}. For your file, write {typed}.")
-            raise unknown("bot", name, BUILT_IN)
-        found = (
-            [one for each in GROUPS[name] for one in _from_text(each)] if name in GROUPS else [BUILT_IN[name]]
-        )
+    name, parameters = split_name(text)
+    found = _from_file(find_preset(name, ".py")) if split_file(name) else _built_in(name)
     if not parameters:
         return found
-    keys, options = [], []
-    for parameter in COLON.split(parameters):
-        key, _, values = parameter.rpartition("=")
-        if key.strip() and key.strip() in keys:
-            raise TradebanditError(f"In the bot {text}, {key} is given twice.")
-        keys.append(key.strip())
-        options.append([parameter_value(value, text) for value in values.split("/")])
+    keys = [key for key, _ in parameters]
+    options = [[parameter_value(value, text) for value in values.split("/")] for _, values in parameters]
     _check_count(len(found) * math.prod(map(len, options)))
     return [
         one.using(
@@ -85,6 +64,17 @@ def _from_text(text: str) -> list[Bot]:
         for one in found
         for values in product(*options)
     ]
+
+
+def _built_in(typed: str) -> list[Bot]:
+    name = typed.lower().replace("_", "-")
+    if name in GROUPS:
+        return [one for each in GROUPS[name] for one in _from_text(each)]
+    if name in BUILT_IN:
+        return [BUILT_IN[name]]
+    if os.path.isfile(f"{typed}.py"):  # noqa: PTH113  (Path's raises on a long name)
+        raise TradebanditError(f"There is no built-in bot {name}. For your file, write {typed}.py.")
+    raise unknown("bot", name, BUILT_IN)
 
 
 def _from_file(path: Path) -> list[Bot]:

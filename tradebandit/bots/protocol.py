@@ -30,7 +30,7 @@ class Bot:
     typed: frozenset[str] = frozenset()
     """The parameters and options that its name shows."""
 
-    def __call__(self, bars: Any, **parameters: Any) -> Any:
+    def __call__(self, bars: Any, /, **parameters: Any) -> Any:
         return self.function(bars, **{**self.parameters, **parameters})
 
     @property
@@ -93,7 +93,7 @@ class Bot:
         options = {key: value for key, value in named.items() if key in OPTIONS and key not in known}
         given |= {key: value for key, value in named.items() if key not in options}
         for key, value in given.items():
-            if key not in known and not takes_any:
+            if key not in known and (not takes_any or key == next(iter(signature(self.function).parameters))):
                 raise unknown(f"{self.name} parameter", key, [*known, *OPTIONS])
             a_number = type(known.get(key)) in (int, float) or (self.built_in and key != "safe")
             if isinstance(value, str) and a_number:

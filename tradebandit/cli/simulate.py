@@ -28,9 +28,10 @@ def command(
     policies, and each market's settings and studies.
     """
     from tradebandit.jobs.simulate import simulate
-    from tradebandit.plugins import split_setting
+    from tradebandit.plugins import named_settings
+    from tradebandit.settings.naming import split_parameter
 
-    own: dict[str, Any] = dict(map(split_setting, settings))
+    own: dict[str, Any] = named_settings([split_parameter(text) for text in settings])
     if misplaced := own.keys() & options:
         raise TradebanditError(f"Give that as --{min(misplaced)}, not through --set.")
     present(simulate(market, **options, **own), as_json, open_report)

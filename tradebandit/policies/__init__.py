@@ -1,12 +1,12 @@
 """Every policy, by name. Each loads on first use."""
 
-import re
 from typing import Any
 
 from tradebandit.engine import Policy
-from tradebandit.plugins import Registry, construct, is_plugin, parameters, split_setting
+from tradebandit.plugins import Registry, construct, is_plugin, named_settings, parameters
 from tradebandit.policies.advised import Advised
 from tradebandit.policies.guarded import GuardedPolicy
+from tradebandit.settings.naming import split_name
 
 POLICIES = {
     "random": "random:Random",
@@ -52,9 +52,8 @@ def split_policy(text: str) -> tuple[str, dict[str, str]]:
     >>> split_policy("ucb1:c=1"), split_policy("C:/my/rule.py:a=1:b=x")
     (('ucb1', {'c': '1'}), ('C:/my/rule.py', {'a': '1', 'b': 'x'}))
     """
-    file = re.fullmatch(r"([^=]*?\.py)(:.*)?", text.strip())
-    name = file[1] if file else text.strip().partition(":")[0]
-    return name, dict(split_setting(part) for part in text.strip()[len(name) :].split(":")[1:])
+    name, given = split_name(text)
+    return name, named_settings(given)
 
 
 def make_policy(text: str, **defaults: Any) -> Policy:

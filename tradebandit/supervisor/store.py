@@ -36,6 +36,8 @@ class Robot:
     settings: dict[str, Any]
     code: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each file of a user's bot."""
+    as_written: bool = True
+    """Whether a user's bot with no spacing trades at every close. In format 1 it took the agents' spacing."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ def load(name: str) -> Stored:
     path = path_of(existing(name))
     try:
         document = json.loads(path.read_bytes())
+        if document["format"] == 1:
+            document["home"], document["robot"]["as_written"] = _home_at_training(path.stem), False
         if document["format"] <= FORMAT:
             return _stored(path.stem, document)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
@@ -117,8 +121,7 @@ def _stored(name: str, document: dict[str, Any]) -> Stored:
     )
     network.predict(np.zeros((1, len(features) + 1)))  # fails unless the shapes fit together
     predictions, results = _array([model["past_predictions"], model["past_results"]])
-    home = document["home"] if document["format"] > 1 else _home_at_training(name)
-    robot, sides = Robot(**workspace.moved(document["robot"], home)), tuple(document["sides"])
+    robot, sides = Robot(**workspace.moved(document["robot"], document["home"])), tuple(document["sides"])
     alpha, until = rule["alpha"], pd.Timestamp(datetime.fromisoformat(document["trained_until"]))
     if not (
         rule["method"] in METHODS

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from tradebandit.bots import Bot
-from tradebandit.bots.choosing import split_file
 from tradebandit.errors import TradebanditError
 from tradebandit.presets import find_preset
+from tradebandit.settings.naming import split_file
 from tradebandit.usercode.sources import helper_files
 
 

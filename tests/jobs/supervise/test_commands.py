@@ -308,3 +308,16 @@ def test_a_full_disk_is_no_reason_to_throw_the_database_away(stored):
         with signals._transaction() as database:
             database.execute("PRAGMA max_page_count = 1")
             database.execute("INSERT INTO disabled VALUES (?)", ["x" * 100_000])
+
+
+def test_a_users_bot_in_format_1_keeps_the_spacing_that_was_the_default(stored):
+    Path("mine.py").write_text("def mine(bars):\n    return bars.close > bars.open\n")
+    document, entries = json.loads(stored.read_text()), []
+    for spacing in (None, 18, 1):
+        document["robot"] |= {
+            "bot": "mine.py",
+            "settings": document["robot"]["settings"] | {"spacing": spacing},
+        }
+        stored.write_text(json.dumps(document))
+        entries.append([trade["entry"] for trade in supervise.stats("old", report=False)["trades"]])
+    assert entries[0] == entries[1] != entries[2]

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -32,19 +32,25 @@ _PLAIN = [
 """Cells with only one reading, and their type. Whole numbers stay text: they may be dates or tickers."""
 
 
-def text_table(source: str, text: bytes, decimal: str | None) -> Table:
-    head = [line[0] for line in islice(_LINE.finditer(text, 0, 2**21), HEAD_ROWS)]
-    lines = [" ".join(line.decode(errors="replace").splitlines()) for line in head]
+def best_split(
+    lines: list[str], find: Callable[[Iterator[list[str]]], Layout | None]
+) -> tuple[str, Layout] | None:
+    """The separator with which `find` finds the strongest table in a file's first lines."""
     layouts: dict[str, Layout] = {}
     for separator in SEPARATORS:
         is_there = separator in "".join(lines) and not (separator == " " and layouts)
-        if is_there and (layout := find_layout(_split(line, separator) for line in lines)):
+        if is_there and (layout := find(_split(line, separator) for line in lines)):
             layouts[separator] = layout
-    if not layouts:
-        raise no_table(source)
     # Without a header to go by, the comma comes last: it may be a decimal mark.
-    separator = max(layouts, key=lambda each: layouts[each].strength[0])
-    layout = layouts[separator]
+    return max(layouts.items(), key=lambda found: found[1].strength[0], default=None)
+
+
+def text_table(source: str, text: bytes, decimal: str | None) -> Table:
+    head = [line[0] for line in islice(_LINE.finditer(text, 0, 2**21), HEAD_ROWS)]
+    lines = [" ".join(line.decode(errors="replace").splitlines()) for line in head]
+    if not (found := best_split(lines, find_layout)):
+        raise no_table(source)
+    separator, layout = found
     body = pa.py_buffer(text)[sum(map(len, head[: layout.start])) :]
     if separator == " ":
         body = pa.py_buffer(re.sub(rb"(?m)^ +| +(?= |\r?$)", b"", body))

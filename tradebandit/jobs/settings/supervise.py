@@ -53,7 +53,7 @@ SHARED = {
     "start": replace(TRADING["start"], help="Ignore earlier trades."),
     "end": TRADING["end"],
     **{name: replace(TRADING[name], group=BOT) for name in BOT_FLAGS},
-    "spacing": replace(TRADING["spacing"], group=BOT, unset="18"),
+    "spacing": replace(TRADING["spacing"], group=BOT, unset="18, or every close for your own bot"),
     "offline": TRADING["offline"],
     **ReadOptions.declared(),
 }

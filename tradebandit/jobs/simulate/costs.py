@@ -3,10 +3,13 @@
 import csv
 import math
 from array import array
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
+from tradebandit.data.reading.delimited import best_split
+from tradebandit.data.reading.layout import HEAD_ROWS, Layout
 from tradebandit.engine import Floats
 from tradebandit.errors import TradebanditError
 
@@ -26,15 +29,14 @@ def read_costs(path: Path) -> Floats:
     if "\0" in text:
         raise TradebanditError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.")
     lines = text.splitlines()
-    last = next((line for line in reversed(lines) if any(map(str.isdigit, line))), "")
-    separator = next((mark for mark in "\t;|," if mark in last), " ")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     costs, first, arms = array("d"), 0, 0
     try:
+        separator, _ = best_split(lines[:HEAD_ROWS], _numbers_found) or (",", None)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         for row in reader:
             while row and not row[-1].strip():
                 row.pop()
-            values = [_number(cell, separator) for cell in row]
+            values = [_number(cell) for cell in row]
             if not row or (not arms and all(map(math.isnan, values))):
                 first = row[0].strip().lower() in COUNTERS if row else first
                 continue
@@ -49,7 +51,7 @@ def read_costs(path: Path) -> Floats:
                     raise TradebanditError(f"{place}: {cell[:20]!r} is no cost. Use numbers from 0 to 1.")
             costs.extend(values[first:])
     except csv.Error as error:
-        raise TradebanditError(f"{path}, line {reader.line_num}: {error}. Save it again as CSV.") from error
+        raise TradebanditError(f"{path}: {error}. Save it again as CSV.") from error
     if arms < 2:
         raise TradebanditError(
             f"{path} needs a row of costs for each round, with a column for each of 2+ arms."
@@ -57,8 +59,15 @@ def read_costs(path: Path) -> Floats:
     return np.array(costs).reshape(-1, arms)
 
 
-def _number(cell: str, separator: str) -> float:
+def _numbers_found(rows: Iterable[list[str]]) -> Layout | None:
+    """As strong as its rows of nothing but numbers are many."""
+    filled = ([cell for cell in row if cell.strip()] for row in rows)
+    count = sum(len(row) > 1 and not any(math.isnan(_number(cell)) for cell in row) for row in filled)
+    return Layout([], 0, 0, (count, 0)) if count else None
+
+
+def _number(cell: str) -> float:
     try:
-        return float(cell if separator == "," else cell.replace(",", "."))
+        return float(cell.replace(",", "."))
     except ValueError:
         return math.nan

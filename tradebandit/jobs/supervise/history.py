@@ -79,6 +79,8 @@ def observe(robot: Robot, features: tuple[str, ...], source: Any = None, **flags
             f"A network supervises one bot, but {robot.bot} is {len(bots)}. Train one each."
         )
     code = usersfiles.digests([str(robot.bot)], bots)
+    if not robot.as_written:
+        settings = replace(settings, spacing=settings.spacing_for(prices.intraday))
     (setup,) = prepare_all([prices], bots, settings)
     refuse_portfolio(setup)
     # The thesis's bots are asked at each decision, as by an agent. Any other runs as it is written.

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tradebandit.bots.choosing import split_file
 from tradebandit.engine import Floats
 from tradebandit.report.terminal.supervise import amount
+from tradebandit.settings.naming import split_file
 from tradebandit.supervisor.network import spell
 from tradebandit.supervisor.store import Robot, Stored
 from tradebandit.supervisor.tables import count_verdicts

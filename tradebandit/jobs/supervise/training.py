@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from tradebandit import runs, workspace
-from tradebandit.bots.choosing import split_file
 from tradebandit.console import progress
 from tradebandit.errors import TradebanditError, about
 from tradebandit.formats import plain
@@ -20,6 +19,7 @@ from tradebandit.jobs.supervise import tables
 from tradebandit.jobs.supervise.history import History, observe
 from tradebandit.report.figures import count
 from tradebandit.settings import refuse_unknown, takes
+from tradebandit.settings.naming import split_file
 from tradebandit.supervisor import signals, store
 from tradebandit.supervisor.cases import LEAST_CASES, STILL_OPEN, Cases, moments
 from tradebandit.supervisor.features import DEFAULT_FEATURES, choose_features
