@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tradebandit.errors import TradebanditError
-from tradebandit.workspace import atomic_file
+from tradebandit.workspace import atomic_file, typed_path
 
 _PACKAGE = Path(__file__).parent
 FOLDER = _PACKAGE / "strategies" if (_PACKAGE / "strategies").is_dir() else _PACKAGE.parent / "strategies"
@@ -12,7 +12,7 @@ FOLDER = _PACKAGE / "strategies" if (_PACKAGE / "strategies").is_dir() else _PAC
 
 def find_preset(name: str | Path, suffix: str) -> Path:
     """The user's own file if there is one; else the preset called `NAME` or `strategies/NAME.suffix`."""
-    path = Path(name).expanduser()
+    path = typed_path(name)
     if path.is_file():
         return path
     preset = FOLDER / (path.name.removesuffix(suffix) + suffix)

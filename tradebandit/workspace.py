@@ -15,6 +15,14 @@ def home() -> Path:
     return Path(os.environ.get("TRADEBANDIT_HOME") or ".").expanduser().resolve()
 
 
+def typed_path(text: str | os.PathLike[str]) -> Path:
+    """A path as a user gave it. `~` is their home, and a name that merely begins with one stays as it is."""
+    path = Path(os.path.expanduser(text))  # noqa: PTH111
+    if "\0" in str(path) or any(len(part.encode(errors="replace")) > 255 for part in path.parts):
+        raise TradebanditError(f"No file can be called {str(text)[:60]!r}.")
+    return path
+
+
 def moved(value: Any, old_home: str) -> Any:
     """`value`, with each path in it that lay in a workspace at `old_home` leading into today's."""
     if isinstance(value, dict):

@@ -39,7 +39,9 @@ class Checker:
         own = [bot for bot in bots if bot.users_code]
         self._variants = Counter(id(bot.function) for bot in own)
         self._asked: set[int] = set()
-        self._fresh = Snapshot([code for bot in own for code in bot.users_code], [bot.parameters for bot in own])
+        self._fresh = Snapshot(
+            [code for bot in own for code in bot.users_code], [bot.parameters for bot in own]
+        )
 
     def answer(self, bot: Bot, view: View, since: int = 0) -> Answer:
         """Only what the bot says from bar `since` on is followed, so the check covers only that."""

@@ -1,7 +1,6 @@
 """From what users type, such as `ma-cross:10:50,mine.py`, to bots."""
 
 import math
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -19,6 +18,7 @@ from tradebandit.errors import TradebanditError, shown, unknown
 from tradebandit.presets import find_preset
 from tradebandit.settings.naming import split_file, split_name
 from tradebandit.usercode import MODULE_NAME, load_file
+from tradebandit.workspace import typed_path
 
 MOST_BOTS = 5000
 GROUPS = {"default": DEFAULT_BOTS, "all": tuple(BOTS), "portfolios": VARIED}
@@ -72,7 +72,7 @@ def _built_in(typed: str) -> list[Bot]:
         return [one for each in GROUPS[name] for one in _from_text(each)]
     if name in BUILT_IN:
         return [BUILT_IN[name]]
-    if os.path.isfile(f"{typed}.py"):  # noqa: PTH113  (Path's raises on a long name)
+    if typed_path(f"{typed}.py").is_file():
         raise TradebanditError(f"There is no built-in bot {name}. For your file, write {typed}.py.")
     raise unknown("bot", name, BUILT_IN)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, zip_longest
+from typing import Any
 
 import numpy as np
 
@@ -77,10 +78,10 @@ def refuse_look_ahead(rerun: Rerun, view: View, said: Answer, since: int = 0, al
 
 
 def _first_difference(said: Answer, again: Answer, since: int, length: int) -> int | None:
-    pairs = (said.signals, again.signals), (said.weights, again.weights), (said.gaps, again.gaps)
+    pairs: list[Any] = [(said.signals, again.signals), (said.weights, again.weights), (said.gaps, again.gaps)]
     if (said.signals is None) != (again.signals is None):
         # On few bars a bot may give a plain 0 in place of its conditions.
-        pairs = ((said.enters(), again.enters()),)
+        pairs = [(said.enters(), again.enters())]
     rows = []
     for whole, cut in pairs:
         if (
@@ -121,7 +122,8 @@ def _cuts(view: View, said: Answer, since: int, alike: int) -> list[int]:
     kinds = [late, [bars // 2], *_telling_lengths(view, said, since), spread[::-1].tolist()]
     wanted = dict.fromkeys(chain.from_iterable(zip_longest(*kinds)))
     count = max(LEAST_CUTS, MOST_CUTS * THOROUGH // max(alike, THOROUGH))
-    room, lengths = max(MOST_PRICES // view.width, WHOLE_RUNS * len(view)), []
+    room = max(MOST_PRICES // view.width, WHOLE_RUNS * len(view))
+    lengths: list[int] = []
     for length in (since + length for length in wanted if length and length < bars):
         if len(lengths) < count and (length <= room or len(lengths) < LEAST_CUTS):
             lengths.append(length)

@@ -98,6 +98,12 @@ class Bot:
             a_number = type(known.get(key)) in (int, float) or (self.built_in and key != "safe")
             if isinstance(value, str) and a_number:
                 raise TradebanditError(f"In the bot {name}, {value!r} is not a number.")
+            if (
+                isinstance(value, float)
+                and value.is_integer()
+                and (self.built_in or type(known.get(key)) is int)
+            ):
+                given[key] = int(value)
         return replace(
             self,
             name=name,

@@ -73,7 +73,7 @@ def _can_enter(said: Answer) -> np.ndarray:
     enters = said.enters()
     if said.gaps is not None:
         enters = enters & ~np.isnan(said.gaps).any(axis=1)
-    return enters.any(axis=1)
+    return np.asarray(enters.any(axis=1))
 
 
 def _invented(view: View, length: int) -> View:

@@ -18,6 +18,7 @@ from tradebandit.data.sources import load_many
 from tradebandit.data.timeline import DAILY, Pace, pace_of
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
+from tradebandit.workspace import typed_path
 
 HOLIDAY = pd.Timedelta(days=5)
 """A daily record that has been silent for longer than this has stopped."""
@@ -91,7 +92,7 @@ def read_sheets(
         return [sheet for file in files for sheet in read_sheets(file, holds, options, offline)]
     if isinstance(source, pd.DataFrame | pd.Series):
         tables = {str(source.attrs.get("symbol", "strategy")): _frame_table(source)}
-    elif isinstance(source, str | Path) and (path := Path(source).expanduser()).is_file():
+    elif isinstance(source, str | Path) and (path := typed_path(source)).is_file():
         tables = read_tables(path, options)
         if len(tables) == 1:
             tables = {path.name.removesuffix(".gz").rsplit(".", 1)[0]: tables.popitem()[1]}

@@ -13,6 +13,7 @@ from tradebandit.data.reading import dates, names, numbers, tickers
 from tradebandit.data.reading.columns import dated_rows
 from tradebandit.data.reading.files import read_table
 from tradebandit.data.reading.table import Table
+from tradebandit.workspace import typed_path
 
 _LONG = "long buy bought b l compra largo kauf achat kupno dluga"
 _SHORT = "short sell sold s venta corto verkauf vente sprzedaz krotka"
@@ -29,7 +30,7 @@ def read_trades(
 
     Times are on the clock of `prices`.
     """
-    table = read_table(Path(path).expanduser(), options)
+    table = read_table(typed_path(path), options)
     (entry, entry_clock), (exit_, exit_clock) = _time_columns(table)
     profit = _profit_column(table)
     table = _of_one_symbol(table, profit, options.ticker, prices.name)

@@ -13,6 +13,7 @@ from tradebandit.errors import TradebanditError
 from tradebandit.formats import to_json
 from tradebandit.report.html import report_path
 from tradebandit.runs import FOLDER, SavedRun
+from tradebandit.workspace import typed_path
 
 LONGEST_TITLE = 100
 
@@ -79,7 +80,7 @@ def entry(run: SavedRun) -> Entry:
 
 def find_run(text: str) -> SavedRun:
     """By its folder, by its title, by its name or a part that no other has, or as `latest`."""
-    path, folder = Path(text).expanduser(), workspace.home() / FOLDER
+    path, folder = typed_path(text), workspace.home() / FOLDER
     for candidate in (path, folder / path, path.parent if path.is_file() else path):
         if text and (candidate / "run.json").is_file():
             return SavedRun(candidate.resolve())

@@ -5,7 +5,6 @@ import tomllib
 from collections.abc import Mapping
 from functools import partial
 from os import PathLike
-from os.path import exists, isfile
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from tradebandit.presets import find_preset
 from tradebandit.settings.declaration import Setting
 from tradebandit.settings.kinds import PATH
 from tradebandit.settings.naming import split_file
+from tradebandit.workspace import typed_path
 
 STRATEGY = Setting(
     "strategy", None, PATH, "Settings in TOML, or a preset's name. Flags override it.", "Strategy"
@@ -51,7 +51,12 @@ def _beside(folder: Path, holding: str, text: str) -> str:
     """`text`, led by `folder` if what it names is there. A code file's parameters follow its path."""
     if holding == "code":
         file = split_file(text)
-        return f"{folder / file[0]}{file[1]}" if file and isfile(folder / file[0]) else text
+        return (
+            f"{folder / typed_path(file[0])}{file[1]}"
+            if file and (folder / typed_path(file[0])).is_file()
+            else text
+        )
     like_a_symbol = re.fullmatch(r"[A-Z0-9.^=-]*", text)  # so a folder called NVDA does not hide NVDA
-    there = (isfile if like_a_symbol else exists)(folder / text)  # Path's raise on a name that is too long
-    return str(folder / text) if there else text
+    path = folder / typed_path(text)
+    there = path.is_file() if like_a_symbol else path.exists()
+    return str(path) if there else text

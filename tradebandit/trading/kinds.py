@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tradebandit.settings import Kind, kinds, several
 from tradebandit.settings.kinds import require
+from tradebandit.workspace import typed_path
 
 if TYPE_CHECKING:
     from tradebandit.schedule import Spacing
@@ -39,7 +40,7 @@ def _interest(value: Any) -> float | str:
     try:
         percent = float(typed.removesuffix("%"))
     except ValueError:
-        require((path := Path(typed).expanduser()).is_file())
+        require((path := typed_path(typed)).is_file())
         return str(path.resolve())
     require(-20 <= percent <= 200)
     return percent

@@ -72,7 +72,7 @@ class Settings(Declared):
 
     cash: float = setting(
         10_000.0,
-        number("above 0 and at most 1e15", lambda cash: 0 < cash <= 1e15, "AMOUNT"),
+        number("above 0 and at most 1e15", lambda cash: 1e-9 < cash <= 1e15, "AMOUNT"),
         "Starting cash.",
         MONEY,
     )

@@ -43,7 +43,9 @@ class Snapshot:
     def __init__(self, functions: Sequence[Any], arguments: Sequence[Any] = ()) -> None:
         self._roots = functions, arguments
         # Their own files count as the user's even where they are installed as a package.
-        self._files = {unwrap(one).__code__.co_filename for one in functions if type(unwrap(one)) is FunctionType}
+        self._files = {
+            unwrap(one).__code__.co_filename for one in functions if type(unwrap(one)) is FunctionType
+        }
         self._modules: Place = places.Modules(sys.modules)
         self._places: list[Place] = []
         self._namespaces: set[int] = set()

@@ -23,6 +23,7 @@ from tradebandit.policies import REGISTRY
 from tradebandit.report.sentences import comparison_sentence
 from tradebandit.runs import save_run
 from tradebandit.settings.strategy import read_strategy
+from tradebandit.workspace import typed_path
 
 Named = str | PathLike[str] | type
 MOST_STEPS = 10**12
@@ -72,7 +73,7 @@ def simulate(
     if options.data is not None:
         if "data" not in parameters(cls):
             raise TradebanditError(f"The market {name} reads no file. Leave out --data.")
-        settings["data"] = Path(options.data).expanduser()
+        settings["data"] = typed_path(options.data)
     listed = options.policy
     wanted = Case("", settings, _policy_names(listed), options.rounds, options.seeds)
     check_workspace(report)

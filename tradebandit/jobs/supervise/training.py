@@ -25,6 +25,7 @@ from tradebandit.supervisor.cases import LEAST_CASES, STILL_OPEN, Cases, moments
 from tradebandit.supervisor.features import DEFAULT_FEATURES, choose_features
 from tradebandit.supervisor.network import TOPOLOGIES, choose_topologies, spell
 from tradebandit.trading.settings import Settings
+from tradebandit.workspace import typed_path
 
 if TYPE_CHECKING:
     from tradebandit.supervisor.study import Study
@@ -105,14 +106,14 @@ def _robot(bot: str | None, trades: str | None, flags: dict[str, Any]) -> store.
         return store.Robot(
             "",
             None,
-            str(Path(trades).expanduser().resolve()),
+            str(typed_path(trades).resolve()),
             settings,
         )
     assert bot is not None
     if "," in bot and not split_file(bot):
         raise TradebanditError(f"A network supervises one bot, not {bot}. Train one each.")
     if file := split_file(bot):
-        bot = f"{Path(file[0]).expanduser().resolve()}{file[1]}"
+        bot = f"{typed_path(file[0]).resolve()}{file[1]}"
     return store.Robot("", bot, None, settings)
 
 
