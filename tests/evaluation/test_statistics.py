@@ -1,6 +1,7 @@
 """The tear sheet's figures against pandas, SciPy and plain loops."""
 
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -144,3 +145,8 @@ def test_trade_statistics_match_a_count_by_hand(as_records):
 def test_every_figure_has_a_label_and_spells_nan():
     for name in (*CURVE_STATISTICS, *TRADE_STATISTICS):
         assert METRIC_FORMS[name][1](np.nan) == "n/a"
+
+
+def test_the_manual_defines_every_figure():
+    manual = (Path(__file__).parents[2] / "docs/reports.md").read_text("utf-8")
+    assert [name for name in (*CURVE_STATISTICS, *TRADE_STATISTICS) if f"`{name}`" not in manual] == []

@@ -59,6 +59,19 @@ def test_exits_and_their_levels_are_drawn_on_the_candles(result_of):
     assert "RSI 14" not in drawn
 
 
+def test_whole_shares_before_a_split_are_marked_on_their_adjusted_candles(tmp_path):
+    bars = random_bars(300)
+    scale = np.where(np.arange(300) < 150, 4, 1)
+    raw = bars.mul(scale, axis=0).assign(
+        **{"adj close": bars["close"], "split ratio": 1 + 3 * (np.arange(300) == 150)}
+    )
+    raw.to_csv(tmp_path / "X.csv")
+    result = tb.backtest(tmp_path / "X.csv", bots="ma-cross", whole_shares=True, save=False)
+    buys = traces(result, "Prices and fills")["buy"]
+    assert result.trades["price"].iloc[0] == pytest.approx(4 * buys["y"][0])
+    assert buys["y"] == pytest.approx(bars["open"][buys["x"]])
+
+
 def test_an_open_position_is_shown_with_its_levels(result_of):
     result = result_of("lone")
     held, row = result["holdings"][0], next(iter(table_in(result, "Holdings").values()))

@@ -13,7 +13,7 @@ from tradebandit.report.html import page_of
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 PHONE, DESKTOP = 390, 1280
-PAGES = ["sweep", "paper", "training", "groups", "portfolio", "movies", "traffic"]
+PAGES = ["rotation", "sweep", "paper", "training", "groups", "portfolio", "movies", "traffic"]
 """With those that have a test of their own below, every kind of page."""
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")

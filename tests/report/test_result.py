@@ -20,6 +20,7 @@ def test_plot_gives_the_first_chart_or_a_named_one(result_of):
     own = next(trace for trace in figure.data if trace.name == "seed 0")
     assert list(own.y) == result.equity.tolist()
     assert [trace.name for trace in result.plot("weights").data] == list(result["bots"])
+    assert [trace.name for trace in result_of("basket").plot("weights").data] == list(result["bots"])
     assert len(result_of("testbed").plot("posteriors").frames) > 10
     with pytest.raises(tb.TradebanditError, match="Did you mean 'Weights'"):
         result.plot("wieghts")

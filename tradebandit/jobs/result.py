@@ -58,7 +58,9 @@ class Result:
 
         if not (figures := page_of(self.run).figures()):
             raise TradebanditError("This run has no chart, so print it instead.")
-        for title in sorted(figures, key=lambda title: title.lower() != chart.lower()):
+        for title in sorted(
+            figures, key=lambda title: chart.lower() not in (title.lower(), title.lower().partition(": ")[0])
+        ):
             if chart.lower() in title.lower():
                 return Figure(figures[title])
         raise unknown("chart", chart, figures)

@@ -82,7 +82,8 @@ def position(value: float) -> str:
 
 def advice(decision: dict[str, Any], bot: str) -> str:
     """What a bot advised in a paper account's decision."""
-    return position(decision["bots"][bot]["advice"]) + " (vetoed)" * (bot in decision.get("vetoed", ()))
+    said = position(decision["bots"][bot]["advice"])
+    return f"{said} (vetoed)" if bot in decision.get("vetoed", ()) else said
 
 
 def spacing(label: int | str) -> str:

@@ -99,10 +99,10 @@ def in_backtest(run: SavedRun, colours: dict[str, str]) -> list[Chart | Table]:
     views = {
         ", ".join(map(str, keys)): _predictions(some, "return", 500) for keys, some in groups[:MOST_TABS]
     }
-    caption = PREDICTIONS + f" These are the first {MOST_TABS} of {len(groups)} networks." * (
-        len(groups) > MOST_TABS
-    )
-    return blocks + [Chart("Predictions against results", caption, views)] * bool(views)
+    caption = PREDICTIONS
+    if len(groups) > MOST_TABS:
+        caption += f" These are the first {MOST_TABS} of {len(groups)} networks."
+    return [*blocks, Chart("Predictions against results", caption, views)] if views else blocks
 
 
 def _axis(title: str, unit: str) -> dict[str, Any]:
@@ -165,12 +165,12 @@ def _training(run: SavedRun) -> list[Chart | Table]:
     rows = [
         Row(
             [
-                one["topology"] + " (chosen)" * one["chosen"],
+                f"{one['topology']} (chosen)" if one["chosen"] else one["topology"],
                 *(number(one[key], 0) for key in ("weights", "epochs")),
                 amount(one["error"], unit, signed=False),
                 number(one["p_value"], 3),
             ],
-            style="strong" * one["chosen"],
+            style="strong" if one["chosen"] else "",
         )
         for one in topologies
     ]

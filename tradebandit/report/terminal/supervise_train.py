@@ -21,7 +21,7 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
     least = min(one["error"] for one in summary["topologies"])
     for one in summary["topologies"]:
         rows.add_row(
-            one["topology"] + " (chosen)" * one["chosen"],
+            f"{one['topology']} (chosen)" if one["chosen"] else one["topology"],
             number(one["weights"], 0),
             number(one["epochs"], 0),
             amount(one["error"], unit, signed=False),

@@ -39,7 +39,9 @@ def chart(saved: Saved) -> Chart:
     most = min(charts.WHOLE, MOST_CANDLES // len(bars) // (2 if bots else 1))
     most_fills, views = MOST_FILLS // len(bars), {}
     for symbol, own in bars.items():
-        marks = _levels(own_levels[symbol].tail(most), own) + _fills(trades[symbol].tail(most_fills), own)
+        marks = _levels(own_levels[symbol].tail(most), own, trades[symbol]) + _fills(
+            trades[symbol].tail(most_fills), own
+        )
         views[symbol] = _figure(saved, symbol, own, marks, most, bots)
     caption = f"The fills of {saved.account.whose}. Double-click for the whole period."
     if len(levels):
@@ -130,13 +132,15 @@ def _fills(trades: pd.DataFrame, bars: pd.DataFrame) -> list[Trace]:
     return traces
 
 
-def _levels(levels: pd.DataFrame, bars: pd.DataFrame) -> list[Trace]:
-    """Steps that span each bar on which a level stood, and break where nothing was held."""
+def _levels(levels: pd.DataFrame, bars: pd.DataFrame, trades: pd.DataFrame) -> list[Trace]:
+    """Steps that span each bar on which a level stood, and break between one position and the next."""
     if levels.empty:
         return []
     times, every_time = levels["date"].to_numpy(), bars["date"].to_numpy()
     half = np.diff(every_time).min() // 2
     ends = np.diff(every_time.searchsorted(times), append=-1) != 1
+    entries = trades["date"][np.sign(trades["position"]).diff().ne(0) & trades["position"].ne(0)]
+    ends |= np.diff(entries.searchsorted(times, "right"), append=-1) != 0
     kept = np.column_stack([np.ones((len(times), 2), bool), ends]).ravel()
     x, traces = np.column_stack([times - half, times + half, times + half]).ravel()[kept], []
     for kind, colour in (("stop", palette.STOP), ("take", palette.TAKE)):

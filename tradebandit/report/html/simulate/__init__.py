@@ -60,7 +60,7 @@ def _comparison(saved: Saved) -> Table:
     rows = []
     for title, case in cases.items():
         for name, figures in case["policies"].items():
-            cells = [name, *[title] * (len(cases) > 1)]
+            cells = [name, title] if len(cases) > 1 else [name]
             for figure, form in columns.items():
                 cells.append(form(figures.get(figure)))
                 if figure in ranged:
@@ -68,7 +68,7 @@ def _comparison(saved: Saved) -> Table:
                         between(figures["seeds"][figure], form) if figure in figures["seeds"] else ""
                     )
             rows.append(Row(cells, saved.colours[name]))
-    head = ["Policy", *["Case"] * (len(cases) > 1)]
+    head = ["Policy", "Case"] if len(cases) > 1 else ["Policy"]
     head += [text for figure in columns for text in [label(figure), "5% to 95%"][: 1 + (figure in ranged)]]
     caption = "Means over seeds."
     if "regret_growth" in columns:

@@ -33,9 +33,8 @@ def blocks(saved: Saved) -> list[Chart]:
                 if len(views) == 1
                 else " From the first seed."
             )
-            caption += f" Only the {MOST_ARMS} favourite arms are drawn." * bool(
-                kinds[column][0][1]["arm"].max() >= MOST_ARMS
-            )
+            if kinds[column][0][1]["arm"].max() >= MOST_ARMS:
+                caption += f" Only the {MOST_ARMS} favourite arms are drawn."
             made.append(Chart(title, caption, views))
     return side_by_side(made)
 
