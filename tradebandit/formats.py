@@ -1,7 +1,10 @@
 """Write JSON and CSV that other programs can trust."""
 
+import csv
+import io
 import json
 import math
+import re
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -49,15 +52,17 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
             unit = next(unit for unit in ("D", "s", "ns") if (known == known.astype(f"M8[{unit}]")).all())
             columns.append(pa.array(times.astype(f"M8[{unit}]"), from_pandas=True))
         elif column.dtype.kind in "biuf":
-            columns.append(pa.array(column))
+            columns.append(pa.array(column.values, from_pandas=True))
         else:
-            text = _defuse(column.astype("string"))
-            quoted |= bool(text.str.contains('[",\r\n]').any())
-            columns.append(pa.array(text))
-    names = _defuse(pd.Series(table.columns, dtype="string")).tolist()
+            places, distinct = column.astype("string").factorize()
+            texts = list(map(_defuse, distinct.tolist()))
+            quoted |= bool(re.search('[",\r\n]', "".join(texts)))
+            columns.append(pa.array(texts, pa.large_string()).take(pa.array(places, mask=places < 0)))
+    names, header = [_defuse(str(name)) for name in table.columns], io.StringIO()
+    csv.writer(header).writerow(names)
     # Arrow writes numbers many times faster than pandas, but would quote every name.
     with path.open("wb") as file:
-        file.write(pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\n").encode())
+        file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
         # In one chunk, because Arrow writes rubbish for a text column whose first chunk is empty.
         pyarrow.csv.write_csv(pa.table(columns, names=names).combine_chunks(), file, options)
@@ -81,5 +86,5 @@ def read_csv(path: Path) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _defuse(text: pd.Series) -> pd.Series:
-    return text.mask(text.str[:1].isin(list("'=+-@\t\r")), "'" + text)
+def _defuse(text: str) -> str:
+    return f"'{text}" if text.startswith(tuple("'=+-@\t\r")) else text

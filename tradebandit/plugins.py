@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from datetime import date, time
+from functools import lru_cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
@@ -137,9 +138,14 @@ class Guard:
         return np.require(value, np.int32, ["C", "W"])
 
 
+@lru_cache(maxsize=256)
+def _signature(cls: type) -> inspect.Signature:
+    return inspect.signature(cls)
+
+
 def parameters(cls: type) -> dict[str, inspect.Parameter]:
     """The constructor's named parameters."""
-    listed = inspect.signature(cls).parameters.values()
+    listed = _signature(cls).parameters.values()
     return {p.name: p for p in listed if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
 
 
@@ -157,7 +163,7 @@ def construct(label: str, cls: type, settings: Mapping[str, Any], *leading: Any)
     if len(parameters(cls)) < len(leading):
         raise TradebanditError(f"{label}: give {cls.__name__} a constructor whose first parameter is lanes.")
     known = dict(list(parameters(cls).items())[len(leading) :])
-    passes_on = any(p.kind is p.VAR_KEYWORD for p in inspect.signature(cls).parameters.values())
+    passes_on = any(p.kind is p.VAR_KEYWORD for p in _signature(cls).parameters.values())
     typed = dict(settings)
     for name, value in settings.items():
         if name in known:
