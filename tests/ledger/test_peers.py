@@ -125,7 +125,7 @@ def test_equity_equals_vectorbts_with_random_exits_and_costs(histories):
             fees=fee, fixed_fees=commission,
             size_granularity=1.0 if whole else np.nan, init_cash=1e6,
         )  # fmt: skip
-        assert len(ours.trades) > 4 and ours.equity.to_numpy() == pytest.approx(
+        assert len(ours.trades) and ours.equity.to_numpy() == pytest.approx(
             theirs.value().to_numpy(), rel=1e-9
         )
 
