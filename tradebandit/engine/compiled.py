@@ -5,6 +5,7 @@ and a `folder_kernel`, which is cached under a hash of its whole folder, calls a
 `fastmath` stays off, because it would make a lane's bits depend on its place in the batch.
 """
 
+import gc
 import inspect
 import multiprocessing
 from collections.abc import Callable
@@ -14,18 +15,19 @@ from typing import Any, TypeVar
 from zlib import crc32
 
 import numba
-from numba.core import caching, event
+from numba.core import caching, codegen, compiler, event
 from numba.extending import register_jitable
 
 from tradebandit.console import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile `function` on first use, and keep the result on disk where any folder is writable."""
     jit: Any = numba.njit
-    compiled = jit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    compiled = jit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS, **options)(function)
     try:
         compiled._cache = _MendingCache(function)
     except RuntimeError:
@@ -41,12 +43,39 @@ def folder_kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Plain Python that a `folder_kernel` may call. It allocates nothing, so it counts no references."""
-    return register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)
+    return register_jitable(_nrt=False, pipeline_class=_StepCompiler, **_OPTIONS)(function)
 
 
 @cache
 def _folder_hash(folder: Path) -> int:
     return crc32(b"".join(file.read_bytes() for file in sorted(folder.glob("*.py"))))
+
+
+class _StepLibrary(codegen.JITCodeLibrary):
+    """A step runs only as part of a kernel, so by itself it is neither optimised nor assembled."""
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()  # what its callers link in
+        for shared, own in zip(self._shared_module.functions, self._final_module.functions, strict=True):
+            if not own.is_declaration:
+                shared.linkage, own.linkage = "linkonce_odr", "available_externally"
+
+
+class _KernelCompiler(compiler.Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        """Compiling makes many objects and little garbage, so it is not searched for meanwhile."""
+        collects = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collects:
+                gc.enable()
+
+
+class _StepCompiler(_KernelCompiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        super().__init__(typing, target, _StepLibrary(target.codegen(), "step"), *others)
 
 
 class _MendingCache(caching.FunctionCache):

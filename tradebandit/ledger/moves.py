@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tradebandit.engine import Floats, Ints, folder_kernel, kernel
+from tradebandit.engine import Floats, Ints, folder_kernel, step
 from tradebandit.ledger.book import Rules
 from tradebandit.ledger.marking import GROSS, UNIT
 from tradebandit.ledger.panel import Panel
@@ -101,7 +101,7 @@ def _split(
                     growth[later, move] = units[later] / units[bar]
 
 
-@kernel
+@step
 def _join(first: Floats, i: int, second: Floats, j: int, out: Floats, k: int) -> None:
     """Row k of `out` summarises the path of row i of `first` followed by that of row j of `second`."""
     growth, peak = first[i, GROWTH], first[i, PEAK]
@@ -115,35 +115,37 @@ def _join(first: Floats, i: int, second: Floats, j: int, out: Floats, k: int) ->
         out[k, field] = first[i, field] + second[j, field]
 
 
-@kernel
 def _empty_summaries(rows: int) -> Floats:
     summaries = np.zeros((rows, FIELDS))
-    for row in range(rows):
-        for field in range(FEES):
-            summaries[row, field] = 1.0
+    summaries[:, :FEES] = 1.0
     return summaries
 
 
-@kernel
 def join_moves(moves: Floats, skipped: int, sides: Ints) -> Floats:
     """Summaries of long-or-cash lanes, exact to the bar, at the cost of one join a lane a block of rounds.
 
     `sides` is (blocks, lanes), and its first `skipped` rounds were played without money.
     """
     totals = _empty_summaries(sides.shape[1])
-    nothing = _empty_summaries(4)
-    paths = _empty_summaries(2 << BLOCK)
+    _join_blocks(moves, skipped, sides, _empty_summaries(4), np.empty((2 << BLOCK, FIELDS)), totals)
+    return totals
+
+
+@folder_kernel
+def _join_blocks(
+    moves: Floats, skipped: int, sides: Ints, nothing: Floats, paths: Floats, totals: Floats
+) -> None:
+    """`paths` is room for the summary of every byte."""
     for block in range(skipped // BLOCK, (skipped + len(moves) - 1) // BLOCK + 1):
         for field in range(FIELDS):
             paths[0, field] = paths[1, field] = nothing[0, field]
-        for step in range(BLOCK):
-            round = block * BLOCK + step - skipped
+        for bit in range(BLOCK):
+            round = block * BLOCK + bit - skipped
             options = moves[round] if 0 <= round < len(moves) else nothing
-            known = 2 << step
+            known = 2 << bit
             for code in range(known):
-                held = code >> step if round > 0 else 0
+                held = code >> bit if round > 0 else 0
                 _join(paths, code, options, held + 2, paths, code + known)
                 _join(paths, code, options, held, paths, code)
         for lane in range(sides.shape[1]):
-            _join(totals, lane, paths, sides[block, lane], totals, lane)
-    return totals
+            _join(totals, lane, paths, np.int64(sides[block, lane]), totals, lane)

@@ -16,7 +16,9 @@ class SideAccounts(PositionAccounts):
 
     def positions(self) -> Floats:
         track = self.track
-        return _unpack(np.ascontiguousarray(self.record.T), track.learning, track.rounds, float(track.out))
+        in_byte = np.where(np.arange(256)[:, None] >> np.arange(1, BLOCK + 1) & 1, 1.0, track.out)
+        rounds = in_byte.take(self.record.T, axis=0).reshape(len(self), -1)
+        return np.ascontiguousarray(rounds[:, track.learning : track.rounds])
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +56,6 @@ class LongOrCashAccounts(SideAccounts):
     @property
     def _sides(self) -> Ints:
         return np.ascontiguousarray(self.record)
-
-
-@kernel
-def _unpack(sides: Ints, first: int, rounds: int, out: float) -> Floats:
-    positions = np.empty((len(sides), rounds - first))
-    for lane in range(len(sides)):
-        for round in range(first, rounds):
-            long = (sides[lane, round // BLOCK] >> (round % BLOCK + 1)) & 1
-            positions[lane, round - first] = out + long * (1 - out)
-    return positions
 
 
 @kernel
