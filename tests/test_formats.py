@@ -24,7 +24,7 @@ def test_text_cannot_become_a_formula_and_comes_back_as_it_was(tmp_path):
 def test_a_run_from_a_newer_release_is_refused():
     path = save_run("backtest", "../x", {}, {}, {}).path
     assert path.parent.name == "backtests"
-    (path / "run.json").write_text('{"format": 2}')
+    (path / "run.json").write_text('{"format": 99}')
     with pytest.raises(TradebanditError, match="newer"):
         _ = SavedRun(path).kind
 

@@ -9,23 +9,28 @@ from tradebandit.engine import Floats
 from tradebandit.indicators import kernels
 
 
-def blank(model: Floats) -> Floats:
+def blank(model: Floats, rows: int | None = None) -> Floats:
+    """NaN throughout, or in its first `rows`."""
     out = np.empty(model.shape, order="F")
-    out.fill(np.nan)
+    out[:rows] = np.nan
     return out
+
+
+def down_columns(loop: Callable[..., None], *arguments: Any) -> None:
+    """Run a kernel on each column of the arrays among its `arguments`."""
+    if arguments[0].ndim == 1:
+        loop(*arguments)
+    else:
+        for column in range(arguments[0].shape[1]):
+            loop(*(one[:, column] if type(one) is np.ndarray else one for one in arguments))
 
 
 def by_symbol(
     loop: Callable[..., None], inputs: Sequence[Floats], *parameters: Any, results: int = 1
 ) -> list[Floats]:
-    """Run a kernel down each column. What it does not fill is NaN."""
+    """A kernel's results. What it does not fill is NaN."""
     outs = [blank(inputs[0]) for _ in range(results)]
-    inputs = [steady(np.asfortranarray(values)) for values in inputs]
-    if inputs[0].ndim == 1:
-        loop(*inputs, *parameters, *outs)
-    else:
-        for columns in zip(*(array.T for array in (*inputs, *outs)), strict=True):
-            loop(*columns[: len(inputs)], *parameters, *columns[len(inputs) :])
+    down_columns(loop, *(steady(np.asfortranarray(values)) for values in inputs), *parameters, *outs)
     return outs
 
 
@@ -49,12 +54,18 @@ def change(values: Floats) -> Floats:
     return step * (np.abs(step) > kernels.NOISE * np.abs(values))
 
 
+def _moments(values: Floats, window: int) -> tuple[Floats, Floats]:
+    means, variances = blank(values, window - 1), blank(values, window - 1)
+    down_columns(kernels.moments, steady(np.asfortranarray(values)), window, means, variances)
+    return means, variances
+
+
 def mean(values: Floats, window: int) -> Floats:
-    return by_symbol(kernels.moments, [values], window, results=2)[0]
+    return _moments(values, window)[0]
 
 
 def mean_and_deviation(values: Floats, window: int, ddof: int = 0) -> tuple[Floats, Floats]:
-    middle, variance = by_symbol(kernels.moments, [values], window, results=2)
+    middle, variance = _moments(values, window)
     return middle, np.sqrt(np.maximum(variance, 0) * np.divide(window, window - ddof))
 
 
@@ -80,7 +91,7 @@ def lowest(values: Floats, window: int) -> Floats:
 
 def _extreme(pick: np.ufunc, values: Floats, window: int) -> Floats:
     """Two windows that touch or overlap make a longer one, so each pass can double the length."""
-    out, length = blank(values), 1
+    out, length = blank(values, window - 1), 1
     while length < window:
         step = min(length, window - length)
         values, length = pick(values[step:], values[:-step]), length + step
