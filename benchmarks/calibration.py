@@ -1,27 +1,49 @@
-"""How often the verdict claims an edge, rightly and wrongly: python benchmarks/calibration.py"""
+"""How often the verdict claims an edge, rightly and wrongly: python benchmarks/calibration.py [SPY.csv]"""
+
+import shutil
+import sys
 
 import numpy as np
 import synthetic
 from harness import print_table, scratch_workspace
 
-from tradebandit import sweep
+from tradebandit import data, sweep
 
-MARKETS = 100
+MARKETS = 400
+PAIRS = "ma-cross:5/10/20:30/50/100/150/200"
 KINDS = {
     "Noise, flat": synthetic.noise,
     "Noise, rising 0.15% a day": lambda seed: synthetic.noise(seed + 1000, 0.0015),
     "Noise, falling 0.15% a day": lambda seed: synthetic.noise(seed + 2000, -0.0015),
-    "Trending, with a drift of ±0.5%": lambda seed: synthetic.trending(seed, 0.005),
+    "Noise with GARCH volatility and fat tails": synthetic.stormy,
+    "Trending, with a drift of ±0.2%": lambda seed: synthetic.trending(seed, 0.002),
 }
+
+
+def seer(bars, seed):
+    """In cash, but on 3% of the days it is told whether the next day's trade would gain."""
+    told = np.random.default_rng(seed).random(len(bars)) < 0.03
+    return ((bars.open.shift(-2) > bars.open.shift(-1)) & told).astype(float)
+
+
+def shares(sweeps):
+    verdicts = []
+    for source, bots in sweeps:
+        result = sweep(source, bots=bots, agent="none", report=False)
+        verdicts.append(result["verdict"])
+        shutil.rmtree(result.run_dir)
+    passes = [[one["p_holding"] < 0.05, one["p_timing"] < 0.05, one["edge"] is True] for one in verdicts]
+    return (f"{share:.1%}" for share in np.mean(passes, axis=0))
 
 
 def rows():
     for kind, make in KINDS.items():
-        verdicts = [sweep(make(seed), spacing=[1, 5, 18], report=False)["verdict"] for seed in range(MARKETS)]
-        shares = (
-            np.mean([one[key] < 0.05 for one in verdicts]) for key in ("p_holding", "p_timing", "p_value")
-        )
-        yield kind, *(f"{share:.0%}" for share in shares)
+        yield kind, *shares((make(seed), PAIRS) for seed in range(MARKETS))
+    for file in sys.argv[1:]:
+        bars = data.load(file).bars
+        for kind, others in (("alone", []), ("among the 15 pairs", [PAIRS])):
+            sweeps = ((bars, [seer(bars, seed), *others]) for seed in range(MARKETS))
+            yield f"A bot that knows 3% of the next days, {kind}", *shares(sweeps)
 
 
 if __name__ == "__main__":

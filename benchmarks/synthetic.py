@@ -25,6 +25,16 @@ def noise(seed, drift=0.0, bars=BARS):
     return bars_of(np.random.default_rng([seed, 0]).normal(drift, NOISE, bars))
 
 
+def stormy(seed, bars=BARS):
+    """GARCH(1, 1) volatility, and Student's t with five degrees of freedom."""
+    shocks = np.random.default_rng([seed, 3]).standard_t(5, bars) / np.sqrt(5 / 3)
+    returns, variance = [], NOISE**2
+    for shock in shocks.tolist():
+        returns.append(shock * variance**0.5)
+        variance = 0.02 * NOISE**2 + 0.08 * returns[-1] ** 2 + 0.9 * variance
+    return bars_of(returns)
+
+
 def minutes(bars):
     rng = np.random.default_rng(0)
     return bars_of(rng.normal(0, 0.0003, bars), "min").assign(volume=rng.integers(1, 10_000, bars))

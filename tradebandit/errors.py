@@ -28,6 +28,10 @@ def about(setting: str) -> Iterator[None]:
         raise
 
 
+class LookAheadError(TradebanditError):
+    """A bot uses later bars. A sweep goes on past a variant that fails, but not past one that peeks."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> TradebanditError:
     """The error for a name that is not among the `known` ones.
 

@@ -95,16 +95,20 @@ def save_run(
     settings: Mapping[str, Any],
     result: Mapping[str, Any],
     tables: Mapping[str, pd.DataFrame],
+    workshop: Path | None = None,
 ) -> SavedRun:
-    """Save a job. `tables` maps file names, `.csv` for people or `.parquet` for pictures, to tables."""
+    """Save a job. `tables` maps file names, `.csv` for people or `.parquet` for pictures, to tables.
+
+    It is written in `workshop`, if the job has a folder of its own in `backtests/`, and then moved.
+    """
     now = datetime.now().astimezone()
     slug = re.sub(r"[^A-Za-z0-9]+", "-", label)[:40].strip("-")
     path = workspace.writable_folder(FOLDER) / f"{now:%Y%m%d-%H%M%S}-{kind}-{slug}-{token_hex(2)}"
     header = _header(kind, label, settings)
-    scratch = workspace.scratch_name(path)
+    scratch = workshop / token_hex(6) if workshop else workspace.scratch_name(path)
     try:
         with workspace.writing(path):
-            scratch.mkdir()
+            scratch.mkdir(parents=True)
             (scratch / "run.json").write_text(to_json(header))
             (scratch / "result.json").write_text(to_json(result))
             for name, table in tables.items():

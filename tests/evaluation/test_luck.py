@@ -34,10 +34,7 @@ def test_overfitting_averages_a_half_on_noise_and_vanishes_with_a_real_winner():
 
 def test_skew_and_kurtosis_are_scipys():
     values = np.random.default_rng(0).gamma(2, size=500)
-    powers = np.array([(values**power).sum() for power in (1, 2, 3, 4)])
-    assert luck.shape_of(powers, 500) == pytest.approx(
-        (stats.skew(values), stats.kurtosis(values, fisher=False))
-    )
+    assert luck.shape_of(values) == pytest.approx((stats.skew(values), stats.kurtosis(values, fisher=False)))
 
 
 def test_a_tie_with_the_benchmark_is_no_edge():

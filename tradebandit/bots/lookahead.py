@@ -11,7 +11,7 @@ from tradebandit.bots.rerunning import Rerun
 from tradebandit.bots.views import View
 from tradebandit.data.prices import COLUMNS
 from tradebandit.engine import Floats, Ints
-from tradebandit.errors import TradebanditError
+from tradebandit.errors import LookAheadError, TradebanditError
 from tradebandit.formats import stamp
 from tradebandit.ledger.targets import BUY, COVER, SELL, SHORT
 
@@ -40,7 +40,7 @@ def refuse_look_ahead(rerun: Rerun, view: View, said: Answer, since: int = 0, al
             evidence, suspects = f"{evidence}. It does not even answer the same bars alike twice", RANDOM
         else:
             suspects = LEAKS
-        return TradebanditError(
+        return LookAheadError(
             f"The bot {rerun.bot.name} looks ahead: {evidence}.\n"
             f"Look for {suspects}. --no-look-ahead-check skips this check.",
             "bots",

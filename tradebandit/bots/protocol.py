@@ -68,6 +68,11 @@ class Bot:
         return self._signature[0]
 
     @property
+    def takes_any(self) -> bool:
+        """Whether its function takes keywords of any name."""
+        return self._signature[1]
+
+    @property
     def _signature(self) -> tuple[dict[str, Any], bool]:
         try:
             return _parameters(self.function)

@@ -122,10 +122,7 @@ def deflated_sharpe(
     return NORMAL.cdf((best - by_luck) * np.sqrt((bars - 1) / variance)) if variance > 0 else np.nan
 
 
-def shape_of(powers: Floats, count: int) -> tuple[float, float]:
-    """Skew and kurtosis (3 for a normal), from the sums of the first four powers."""
-    m1, m2, m3, m4 = powers / count
-    with np.errstate(all="ignore"):
-        variance = m2 - m1**2
-        skew = (m3 - 3 * m1 * m2 + 2 * m1**3) / variance**1.5
-        return skew, (m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4) / variance**2
+def shape_of(returns: Floats) -> tuple[float, float]:
+    """Skew and kurtosis (3 for a normal)."""
+    scores = (returns - returns.mean()) / returns.std()
+    return (scores**3).mean(), (scores**4).mean()

@@ -29,8 +29,8 @@ class Period:
     bars_per_year: float
     rewarded_rounds: int
     cash: float
-    best_growth: float = np.nan
-    """The best bot's, which regret is measured against."""
+    best_growth: float | Floats = np.nan
+    """The best bot's, or each lane's own best, which regret is measured against."""
 
     @classmethod
     def of(cls, track: Any, bars_per_year: float, cash: float, best_growth: float = np.nan) -> "Period":

@@ -7,6 +7,7 @@ import numpy as np
 from tradebandit.engine import Floats, kernel
 
 BLOCKS = 16
+TIE = 1e-9
 STILL = 1e-22
 """A sum of squared returns below this is rounding noise."""
 
@@ -41,8 +42,12 @@ def _overfitted(one: Floats, other: Floats) -> float:
         first, second = _scores(one[split]), _scores(other[split])
         for chosen_on, judged_on in ((first, second), (second, first)):
             winner, lead = judged_on[chosen_on.argmax()], 0
+            below, above = (
+                min(winner * (1 - TIE), winner * (1 + TIE)),
+                max(winner * (1 - TIE), winner * (1 + TIE)),
+            )
             for trial in range(len(judged_on)):
-                lead += int(judged_on[trial] < winner) - int(judged_on[trial] > winner)
+                lead += int(judged_on[trial] < below) - int(judged_on[trial] > above)
             count += 1.0 if lead < 0 else 0.5 if lead == 0 else 0.0
     return count
 

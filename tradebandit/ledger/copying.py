@@ -273,8 +273,9 @@ def _copy_exits(
                 break
             symbol = done.symbol
             own, holding, scale = scratch.blend[symbol], holdings[symbol], scale_at(panel, symbol, bar)
+            own.holders += np.int64(done.held != 0) - np.int64(scratch.shares[bot, symbol] != 0)
             scratch.shares[bot, symbol], stake.next = done.held, index + 1
-            own.shares, own.holders = own.shares + stake.units * done.shares, own.holders - 1
+            own.shares += stake.units * done.shares
             shares = np.sign(done.shares) * rounded(rules, abs(stake.units * done.shares), scale)
             if not own.holders or (holding.shares + shares) * own.shares < 0:
                 shares = -holding.shares

@@ -223,8 +223,6 @@ def prepare(
     """`least_bars` is how many bars there must be from the first decision on, its own included."""
     index = universe.index
     span = span_of(max(universe.prices, key=lambda one: len(one.bars)))
-    if settings.start is not None and settings.start > index[-1]:
-        raise TradebanditError(f"No bars lie between --start and --end: {span}.", "start")
     if len(index) * len(universe.prices) * len(bots) > MOST_ANSWERS:
         raise TradebanditError(
             f"{span}; with {len(bots):,} bots and {len(universe.prices):,} symbols that is past the limit of "
@@ -234,7 +232,21 @@ def prepare(
     checker = checker or checker_for(bots, settings, len(universe.prices))
     with indicators.remembering():
         answers = tuple(answer_of(bot, universe, settings, checker) for bot in bots)
-    warmup = max(one.warmup for one in answers)
+    return assemble(universe, bots, answers, settings, least_bars)
+
+
+def assemble(
+    universe: Universe,
+    bots: Sequence[Bot],
+    answers: Sequence[Answer],
+    settings: Settings,
+    least_bars: int = 2,
+) -> Setup:
+    """`prepare`, for bots that have been asked."""
+    index, warmup = universe.index, max((one.warmup for one in answers), default=0)
+    span = span_of(max(universe.prices, key=lambda one: len(one.bars)))
+    if settings.start is not None and settings.start > index[-1]:
+        raise TradebanditError(f"No bars lie between --start and --end: {span}.", "start")
 
     def first_bar(moment: Any) -> int:
         return max(warmup, 0 if moment is None else int(index.searchsorted(moment)))
@@ -249,7 +261,7 @@ def prepare(
     learn_from = None if settings.learn_from is None else min(first, first_bar(settings.learn_from))
     panel = universe.panel.with_interest(interest)
     return Setup(
-        universe, settings, tuple(bots), answers, panel, first, learn_from, (*universe.notes, *notes)
+        universe, settings, tuple(bots), tuple(answers), panel, first, learn_from, (*universe.notes, *notes)
     )
 
 

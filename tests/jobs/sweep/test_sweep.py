@@ -1,12 +1,18 @@
+import os
+import shutil
+from functools import partial
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from tests.generated import bars_from_returns, random_bars
-from tradebandit import backtest, presets, sweep
+from tradebandit import backtest, presets, runs, sweep
 from tradebandit.evaluation.metrics import METRICS, SPREAD
-from tradebandit.jobs.sweep import checkpoint, plan
+from tradebandit.jobs.sweep import checkpoint, learners
 
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 BARS = random_bars(800)
 GRID = {"spacing": "1,5,18", "learning_rate": "0.1:0.4:4", "agent": "exp4,adahedge", "seeds": 30}
 QUICK = {"verdict": False, "report": False}
@@ -18,8 +24,8 @@ def cells_file(result):
 
 @pytest.fixture
 def small_tasks(monkeypatch):
-    monkeypatch.setattr(plan, "BATCH_LANES", 40)
-    monkeypatch.setattr(plan, "TASK_WORK", 1)
+    monkeypatch.setattr(learners, "BATCH_LANES", 40)
+    monkeypatch.setattr(learners, "TASK_WORK", 1)
 
 
 def trending(seed, drift):
@@ -74,10 +80,11 @@ def test_an_interrupted_sweep_resumes_and_replays_only_what_was_damaged(small_ta
     Interruption(monkeypatch, after=6)
     with pytest.raises(KeyboardInterrupt):
         sweep(BARS, **GRID, **QUICK)
+    done = sum(len(np.load(file)["rows"]) for file in home.glob("backtests/.*/*.npz"))
     torn = next(file for file in home.glob("backtests/.*/*.npz") if len(np.load(file)["rows"]) == 1)
-    torn.write_bytes(torn.read_bytes()[:900])
+    torn.write_bytes(torn.read_bytes()[:400])
     resumed = sweep(BARS, **GRID, **QUICK)
-    assert resumed["resumed_cells"] == 7 and cells_file(resumed) == cells_file(expected)
+    assert resumed["resumed_cells"] == done - 1 < 14 and cells_file(resumed) == cells_file(expected)
     assert not list(home.glob("backtests/.*"))
 
 
@@ -92,6 +99,43 @@ def test_nothing_is_resumed_after_a_change(small_tasks, monkeypatch, change):
     change, bars = dict(change), BARS.copy()
     bars.iloc[400] *= change.pop("data", 1)
     assert sweep(bars, **flags | change)["resumed_cells"] == 0
+
+
+def format_1(home):
+    """Six of eight cells, as version 0.1.0 left them."""
+    shutil.copytree(FIXTURES / "unfinished-sweep", home / "backtests")
+    grid = {
+        "spacing": "2,5",
+        "learning_rate": "0.1:0.4:4",
+        "seeds": 6,
+        "walk_forward": True,
+        "window": "40bars",
+    }
+    return partial(sweep, FIXTURES / "paper/prices.csv", bots="long,ma-cross", report=False, **grid)
+
+
+def test_an_unfinished_sweep_of_format_1_resumes_with_the_figures_of_a_fresh_one(home):
+    run = format_1(home)
+    assert run(fee_bps=6)["resumed_cells"] == run(commission=1)["resumed_cells"] == 0
+    resumed, fresh = run(), run()
+    assert (resumed["resumed_cells"], fresh["resumed_cells"]) == (6, 0)
+    pd.testing.assert_frame_equal(resumed.cells, fresh.cells, rtol=1e-9)
+    assert resumed["verdict"] == pytest.approx(fresh["verdict"])
+    assert not list(home.glob("backtests/.*"))
+
+
+def test_a_sweep_that_dies_while_saving_leaves_nothing_once_it_is_run_again(home, monkeypatch):
+    abandoned, in_use = home / "backtests/.old.partial", home / "backtests/.new.partial"
+    for folder in (abandoned, in_use):
+        folder.mkdir(parents=True)
+    os.utime(abandoned, (0, 0))
+    with monkeypatch.context() as killed:
+        killed.setattr(shutil, "rmtree", lambda *_, **__: None)
+        killed.setattr(runs, "write_csv", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            sweep(BARS, **GRID, **QUICK)
+    assert sweep(BARS, **GRID, **QUICK)["resumed_cells"] == 15
+    assert list(home.glob("backtests/.*")) == [in_use]
 
 
 def test_one_bad_symbol_is_reported_and_the_rest_go_on(cli):
@@ -125,6 +169,7 @@ def test_rank_by_puts_the_lowest_regret_first():
         (["--learning-rate", "0.1:0.5:9000000000"], "9,000,000,000"),
         (["--spacing", ","], "empty"),
         (["--spacing", "1:1000:1000", "--exploration", "0:1:1000"], "1,000,000 cells"),
+        (["--walk-forward", "--window", "0"], "--window must be"),
         (["--rank-by", "sharp"], "Did you mean 'sharpe'"),
         (["--walk-forward", "--window", "9000"], "--window"),
     ],
@@ -141,7 +186,7 @@ def test_the_thesiss_studies_are_presets(name, cells):
 
 @pytest.mark.parametrize(("drift", "failed"), [(0.0015, "buy-and-hold"), (-0.0015, "only by holding less")])
 def test_a_drift_alone_is_no_edge(drift, failed):
-    result = sweep(random_bars(5040, drift=drift), spacing=[1, 5, 18], seeds=30, report=False)
+    result = sweep(random_bars(5040, drift=drift), bots="ma-cross:5/20:50/200", report=False)
     assert result["verdict"]["edge"] is False and failed in result["sentence"]
 
 
@@ -171,7 +216,7 @@ def test_walk_forward_ignores_the_future():
 
 
 def test_walk_forward_against_a_stitch_made_by_hand(cli):
-    flags = {"agent": "fixed-share", "fee_bps": 50, "report": False}
+    flags = {"agent": "exp4", "seeds": 1, "fee_bps": 50, "report": False}
     result = sweep(BARS, spacing=[8, 9, 30], walk_forward=True, window=100, verdict=False, **flags)
     singles = {spacing: backtest(BARS, spacing=spacing, **flags) for spacing in (8, 9, 30)}
     windows = result.run.table("walk_forward.csv").set_index("date").spacing
@@ -179,12 +224,10 @@ def test_walk_forward_against_a_stitch_made_by_hand(cli):
     assert windows.tolist() == [
         (returns[:day].mean() / returns[:day].std()).idxmax() for day in windows.index
     ]
-    wanted = pd.DataFrame({s: one.rounds.set_index("date").position for s, one in singles.items()})
+    wanted = pd.DataFrame({s: one.rounds.set_index("date").target for s, one in singles.items()})
     wanted, chosen = (table.reindex(BARS.index).ffill() for table in (wanted, windows))
     target = pd.Series([wanted.at[day, s] if s == s else 0 for day, s in chosen.items()], BARS.index)
-    by_hand = backtest(
-        BARS, bots=[lambda bars: target[bars.index]], spacing=1, band=0, start=windows.index[0], **flags
-    )
+    by_hand = backtest(BARS, bots=[target], start=windows.index[0], fee_bps=50, save=False)
     stitched = result["walk_forward"][result["best"]["symbol"]]["stitched"]
     assert windows.nunique() > 1
     for metric in ("total_return", "fees"):

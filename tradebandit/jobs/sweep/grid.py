@@ -1,130 +1,336 @@
-"""The grid of a sweep: from ranges as users type them, to cells."""
+"""The grid of a sweep. A cell is an agent, or a bot alone, and a value for each axis that applies to it."""
 
 import math
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from tradebandit.errors import TradebanditError
-from tradebandit.jobs.trading.agents import Agent
-from tradebandit.schedule import Spacing
-from tradebandit.trading.settings import CHECKS, Settings
-from tradebandit.trading.values import several
+from tradebandit.bots import Bot
+from tradebandit.bots.options import OPTIONS
+from tradebandit.engine import Bools, Ints
+from tradebandit.errors import TradebanditError, about, unknown
+from tradebandit.evaluation.metrics import METRICS, SPREAD
+from tradebandit.jobs.sweep.chosen import Chosen
+from tradebandit.jobs.sweep.ranges import expand, order, parameter_values
+from tradebandit.jobs.sweep.where import Where
+from tradebandit.settings import flag, several
+from tradebandit.trading.agents import NONE, Agent
+from tradebandit.trading.settings import TRADING, Settings
 
 MOST_CELLS = 100_000
+MOST_BEFORE_WHERE = 5_000_000
 MOST_RUNS = 1_000_000_000
-AXES = ("agent", "spacing", "learning_rate", "exploration")
-
-
-class Cell(NamedTuple):
-    """A rate that the agent has no use for is NaN."""
-
-    symbol: str
-    agent: str
-    spacing: Spacing
-    learning_rate: float
-    exploration: float
-
-    def described(self) -> dict[str, Any]:
-        return self._asdict() | {"spacing": self.spacing.label}
+RATES = ("learning_rate", "exploration")
+MOST_CORNERS = 64
+FIXED_COLUMNS = {
+    "symbol", "agent", "spacing", *RATES, "bot", "rounds", "runs", "beat_buy_and_hold", "date", "past_sharpe",
+    *(f"{metric}_{key}" for metric in METRICS for key in SPREAD),
+}  # fmt: skip
+UNUSED = -1
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Each axis is sorted, so the order in which it was typed changes nothing."""
+    """Each axis is sorted, so the order in which it was typed changes nothing.
 
-    agents: dict[str, Agent]
-    spacings: list[Spacing]
-    """Empty for each symbol's default."""
-    learning_rates: list[float]
-    explorations: list[float]
+    Cells that can share work are neighbours: a bot's own parameters change slowest, and options fastest.
+    """
+
+    agents: dict[str, Agent | None]
+    chosen: Chosen
+    params: dict[str, str]
+    """The name of each `--param`, by its column."""
+    values: dict[str, list[Any]]
+    """By column: agent, bot, the parameters, spacing and the rates. No spacing stands for the default."""
+    steps: dict[str, Ints]
+    """By column, each cell's place among the values, or `UNUSED`."""
 
     @classmethod
-    def of(cls, given: dict[str, Any], settings: Settings, symbols: int) -> "Grid":
-        def axis(name: str, default: list[Any]) -> list[Any]:
-            if given.get(name) is None:
-                return default
-            values = [value for item in several(given[name]) for value in _expand(name, item)]
-            if not values:
-                raise TradebanditError(f"{_flag(name)} is empty: it has 0 values.")
-            return sorted({CHECKS[name](name, value) for value in values})
+    def of(
+        cls,
+        axes: Mapping[str, Any],
+        params: Mapping[str, Any],
+        where: str | None,
+        chosen: Chosen,
+        settings: Settings,
+    ) -> "Grid":
+        """`axes` holds the agents, and any lists of spacings and rates."""
+        names = sorted({_agent_name(name) for name in several(axes["agent"])})
+        if not names:
+            raise TradebanditError("--agent is empty: it has 0 values.", "agent")
+        bots = chosen.bots
+        agents = {name: None if name == NONE else Agent.of(name, settings, bots) for name in names}
+        columns = {_column(name): name for name in _in_signature_order(params, bots)}
+        values: dict[str, list[Any]] = {"agent": names, "bot": [bot.name for bot in bots]}
+        with about("params"):
+            values |= {column: _checked(name, params[name], bots) for column, name in columns.items()}
+        values["spacing"] = _axis("spacing", axes["spacing"], [])
+        values |= {rate: _axis(rate, axes[rate], [getattr(settings, rate)]) for rate in RATES}
+        if values["spacing"] and "every" in params and NONE in agents:
+            raise TradebanditError("With no agent, --spacing is the bots' every. Drop it, or --param every.")
+        with about("where"):
+            return cls(agents, chosen, columns, values, {})._filled(where)
 
-        grid = cls(
-            {name: Agent.of(settings, name) for name in axis("agent", [settings.agent])},
-            axis("spacing", []),
-            axis("learning_rate", [settings.learning_rate]),
-            axis("exploration", [settings.exploration]),
+    def _filled(self, where: str | None) -> "Grid":
+        """With every combination that `where` allows."""
+        blocks = list(self._blocks())
+        count = sum(math.prod(map(len, block.values())) for block in blocks)
+        if count > (MOST_BEFORE_WHERE if where else MOST_CELLS):
+            limit = f"{MOST_BEFORE_WHERE:,} before --where" if where else f"{MOST_CELLS:,}"
+            raise TradebanditError(
+                f"That grid has {count:,} cells; the limit is {limit}. Use fewer values.", "params"
+            )
+        meshes = [np.meshgrid(*block.values(), indexing="ij") for block in blocks]
+        by_column = np.hstack([np.reshape(mesh, (len(self.values), -1)) for mesh in meshes])
+        whole = replace(self, steps=dict(zip(self.values, by_column, strict=True)))
+        if not where:
+            return whole
+        known = {self.params.get(column, column): column for column in [*whole.parameters, *RATES, "spacing"]}
+        condition = Where(where, known)
+        kept = condition.holds(
+            {name: whole.column(column) for name, column in known.items() if name in where}
         )
-        by_agent = [
-            (symbols * max(1, len(grid.spacings)) * math.prod(map(len, grid._rates(agent))), agent)
-            for agent in grid.agents.values()
-        ]
-        cells = sum(count for count, _ in by_agent)
-        runs = sum(count * (settings.seeds if agent.draws else 1) for count, agent in by_agent)
+        if not kept.any():
+            raise TradebanditError(f'--where "{where}" leaves none of the {count:,} cells.')
+        steps = {column: own[np.broadcast_to(kept, count)] for column, own in whole.steps.items()}
+        return replace(self, steps=steps)
+
+    def _blocks(self) -> Iterable[dict[str, Ints]]:
+        """For each agent, and with none for each bot: the steps that it takes along each axis."""
+        for place, agent in enumerate(self.agents.values()):
+            for bot in range(len(self.bots)) if agent is None else [UNUSED]:
+                own = self.bots if bot == UNUSED else [self.bots[bot]]
+                used = {column for column, key in self.params.items() if any(takes(one, key) for one in own)}
+                used |= {rate for rate in RATES if agent and agent.uses(rate)} | {"spacing"}
+                steps = {
+                    column: range(len(values)) if values and column in used else [UNUSED]
+                    for column, values in self.values.items()
+                }
+                yield {
+                    k: np.array(own, np.int32)
+                    for k, own in (steps | {"agent": [place], "bot": [bot]}).items()
+                }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Grid, (self.agents, self.chosen, self.params, self.values, self.steps)
+
+    @property
+    def bots(self) -> list[Bot]:
+        return self.chosen.bots
+
+    def __len__(self) -> int:
+        return len(self.steps["agent"])
+
+    def refuse_too_many(self, symbols: int, seeds: int) -> None:
+        lanes = np.array([seeds if agent and agent.draws else 1 for agent in self.agents.values()])
+        cells, runs = symbols * len(self), symbols * int(lanes[self.steps["agent"]].sum())
         if cells > MOST_CELLS or runs > MOST_RUNS:
             raise TradebanditError(
                 f"That grid has {cells:,} cells and {runs:,} runs; the limits are {MOST_CELLS:,} and "
                 f"{MOST_RUNS:,}. Use fewer values or seeds."
             )
-        return grid
 
-    def cells(self, default_spacings: dict[str, Spacing]) -> Iterator[Cell]:
-        """For the symbols named, with cells that can share a batch next to each other."""
-        for name, agent in self.agents.items():
-            rates = list(product(*self._rates(agent)))
-            for spacing in self.spacings or (None,):
-                for symbol, default in sorted(default_spacings.items()):
-                    yield from (Cell(symbol, name, spacing or default, *pair) for pair in rates)
+    def value(self, column: str, cell: int) -> Any:
+        step = self.steps[column][cell]
+        return None if step == UNUSED else self.values[column][step]
+
+    @cached_property
+    def alone(self) -> Bools:
+        """Which cells are a bot with no agent."""
+        return self.steps["bot"] != UNUSED
+
+    def changes(self, cells: Ints, columns: Iterable[str]) -> Bools:
+        """Which of some cells differ from the one before in any of those columns. The first does."""
+        changed = np.arange(len(cells)) == 0
+        for column in columns:
+            changed[1:] |= np.diff(self.steps[column][cells]) != 0
+        return changed
+
+    @cached_property
+    def own(self) -> list[str]:
+        """The columns of those `params` that a bot's function sees. The others are options."""
+        known = {name for bot in self.bots for name in bot.defaults}
+        return [column for column, name in self.params.items() if name in known or name not in OPTIONS]
+
+    def given(self, cell: int) -> dict[str, Any]:
+        """The cell's values of `--param`."""
+        used = (column for column in self.params if self.steps[column][cell] != UNUSED)
+        return {self.params[column]: self.value(column, cell) for column in used}
+
+    def variants(self, cell: int) -> list[Bot]:
+        """The cell's bots, with its parameters."""
+        given, bot = self.given(cell), self.steps["bot"][cell]
+        bots = self.bots if bot == UNUSED else [self.bots[bot]]
+        return [one.using(**{key: given[key] for key in given if takes(one, key)}) for one in bots]
+
+    @cached_property
+    def _named(self) -> dict[str, list[Any]]:
+        """By column, the values that the names of lone bots give, as `ma-cross:5/10:50` does."""
+        given = [_typed_values(bot) for bot in self.bots] if NONE in self.agents else []
+        names = dict.fromkeys(name for own in given for name in own)
+        return {_column(name): [own.get(name) for own in given] for name in names}
+
+    @property
+    def parameters(self) -> list[str]:
+        """The columns of the bots' parameters and options."""
+        return list(dict.fromkeys([*self._named, *self.params]))
+
+    def column(self, column: str) -> np.ndarray:
+        """Each cell's value. Numbers come as numbers, with NaN where a cell has none."""
+        listed = [getattr(value, "label", value) for value in self.values.get(column, [])]
+        places = self.steps.get(column, np.full(len(self), UNUSED))
+        if column in self._named:
+            by_name = np.where(self.steps["bot"] == UNUSED, UNUSED, len(listed) + self.steps["bot"])
+            listed, places = listed + self._named[column], np.where(places == UNUSED, by_name, places)
+        listed += [None] if (places == UNUSED).any() else []
+        if all(type(value) in (int, float, type(None)) for value in listed):
+            return np.array(listed, float if None in listed else None)[places]
+        return np.array(listed, object)[places]
+
+    @cached_property
+    def names(self) -> np.ndarray:
+        """Each cell's bot, as `variants` names it; empty for an agent."""
+        names = np.array([*self.values["bot"], ""], object)[self.steps["bot"]]
+        for column, name in self.params.items():
+            endings = np.array([*(f":{name}={value}" for value in self.values[column]), ""], object)
+            names += endings[np.where(self.alone, self.steps[column], UNUSED)]
+        return names
+
+    def label(self, cell: int) -> str:
+        """The cell in a message."""
+        axes = {"spacing": getattr(self.value("spacing", cell), "label", None)}
+        axes |= {rate: self.value(rate, cell) for rate in RATES}
+        pairs = {} if self.alone[cell] else self.given(cell)
+        pairs |= {
+            name: value for name, value in axes.items() if len(self.values[name]) > 1 and value is not None
+        }
+        first = self.names[cell] or self.value("agent", cell)
+        return ":".join([first, *(f"{name}={value}" for name, value in pairs.items())])
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The columns of `cells.csv` that say which cell a row is."""
+        columns = {column: self.column(column) for column in ("agent", "spacing", *RATES)}
+        if NONE in self.agents:
+            columns["bot"] = self.names
+        return pd.DataFrame(columns | {column: self.column(column) for column in self.parameters})
+
+    @cached_property
+    def places(self) -> Ints:
+        """(cells, 1 + axes): each cell's agent or function, and then its rank along each axis."""
+        functions = {bot.name.partition(":")[0]: place for place, bot in enumerate(self.bots)}
+        of_bot = np.array([*(functions[bot.name.partition(":")[0]] for bot in self.bots), len(self.bots)])
+        family = of_bot[self.steps["bot"]] * len(self.agents) + self.steps["agent"]
+        ranks = [
+            _ranks(self.column(column)) if column in self._named else self.steps[column]
+            for column in (*self.parameters, "spacing", *RATES)
+        ]
+        return np.column_stack([family, *ranks])
+
+    def corners(self) -> list[int]:
+        """For each agent and bot, the cells that lie furthest out in the bots' own parameters."""
+        free = [
+            1 + place
+            for place, column in enumerate(self.parameters)
+            if column in self.own or column not in OPTIONS
+        ]
+        found = []
+        for family in np.unique(self.places[:, 0]):
+            cells = np.flatnonzero(self.places[:, 0] == family)
+            ranks = self.places[cells][:, free]
+            spans = np.ptp(ranks, axis=0)
+            scaled = ranks[:, spans > 0] / spans[spans > 0]
+            found += [int(cells[(scaled @ signs).argmax()]) for signs in _directions(scaled.shape[1])]
+        return list(dict.fromkeys(found))
+
+    def neighbours(self, cell: int) -> Ints:
+        """The cells that are one step from it along one axis."""
+        apart = np.abs(self.places - self.places[cell])
+        return np.flatnonzero((apart[:, 0] == 0) & (apart.sum(axis=1) == 1))
 
     def described(self) -> dict[str, Any]:
-        spacings = [spacing.label for spacing in self.spacings] or None
-        return dict(
-            zip(AXES, (list(self.agents), spacings, self.learning_rates, self.explorations), strict=True)
+        return {
+            "agent": self.values["agent"],
+            "spacing": [spacing.label for spacing in self.values["spacing"]] or None,
+            **{rate: self.values[rate] for rate in RATES},
+            "params": {name: self.values[column] for column, name in self.params.items()},
+        }
+
+
+def takes(bot: Bot, name: str) -> bool:
+    return name in bot.defaults or name in OPTIONS or bot.takes_any
+
+
+def _agent_name(given: Any) -> str:
+    name = TRADING["agent"].kind("agent", given)
+    return NONE if name.lower() == NONE else name
+
+
+def _column(name: str) -> str:
+    """A parameter's column. It gives way to the table's own."""
+    return f"param_{name}" if name in FIXED_COLUMNS else name
+
+
+def _in_signature_order(params: Iterable[str], bots: Sequence[Bot]) -> list[str]:
+    """The bots' own parameters, and then the options."""
+    own = list(dict.fromkeys(name for bot in bots for name in bot.defaults))
+    for name in params:
+        if not any(takes(bot, name) for bot in bots):
+            error = unknown("parameter", name, dict.fromkeys([*own, *OPTIONS]))
+            cure = f" For the setting, write {flag(name)}." if name in TRADING else ""
+            raise TradebanditError(f"{error}{cure}", "params")
+    known = [*own, *sorted(set(params) - {*own, *OPTIONS}), *OPTIONS]
+    return sorted(params, key=known.index)
+
+
+def _checked(name: str, given: Any, bots: Sequence[Bot]) -> list[Any]:
+    takers = [bot for bot in bots if takes(bot, name)]
+    default = takers[0].defaults.get(name, 1 if name in ("every", "max_bars") else None)
+    annotation = getattr(takers[0].function, "__annotations__", {}).get(name)
+    whole = type(default) is int or annotation in (int, int | None, "int", "int | None")
+    values = parameter_values(name, given, whole or (False if isinstance(default, float) else None))
+    for bot in takers:
+        bot.using(**{name: values[-1]})
+    for value in values:
+        takers[0].using(**{name: value})
+    return values
+
+
+def _axis(name: str, given: Any, default: list[Any]) -> list[Any]:
+    if given is None:
+        return default
+    with about(name):
+        return sorted(
+            {TRADING[name].kind(name, one) for one in expand(f"{flag(name)} ", given, name == "spacing")}
         )
 
-    def _rates(self, agent: Agent) -> tuple[list[float], list[float]]:
-        return (
-            self.learning_rates if agent.heeds("learning_rate") else [math.nan],
-            self.explorations if agent.heeds("exploration") else [math.nan],
-        )
+
+def _typed_values(bot: Bot) -> dict[str, Any]:
+    """The parameters and options that a bot's name shows."""
+    spelt = dict(part.split("=", 1) for part in bot.name.split(":") if "=" in part)
+    options = {
+        name: parameter_values(name, [spelt[name]], None)[0]
+        for name in OPTIONS
+        if name in bot.typed & spelt.keys()
+    }
+    return options | {name: value for name, value in bot.parameters.items() if name in bot.typed}
 
 
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
+def _ranks(values: np.ndarray) -> Ints:
+    codes, distinct = pd.factorize(values)
+    ranks = np.argsort(sorted(range(len(distinct)), key=lambda code: order(distinct.tolist()[code])))
+    return np.append(ranks, UNUSED)[codes]
 
 
-def _expand(name: str, item: Any) -> list[Any]:
-    """`a:b:n` is n evenly spaced values from a to b. Spacings are rounded, and may leave n out.
-
-    >>> _expand("exploration", "0:0.3:4"), _expand("spacing", "2:4bars")
-    ([0.0, 0.1, 0.2, 0.3], ['2bars', '3bars', '4bars'])
-    """
-    if name == "agent" or not isinstance(item, str) or ":" not in item:
-        return [item]
-    first, last, *rest = item.split(":")
-    units = {re.sub(r"[\d.\s]", "", end) for end in (first, last)} - {""} if name == "spacing" else set()
-    if len(units) > 1 or not (
-        re.fullmatch(r"\s*-?\d+\s*", ":".join(rest)) or (name == "spacing" and not rest)
-    ):
-        raise TradebanditError(
-            f"Write a range as first:last:count, such as 1:50:50, not {_flag(name)} {item}."
-        )
-    low, high = (CHECKS[name](name, end) for end in (first, last))
-    if name == "spacing":
-        low, high = low.steps, high.steps
-    count = int(rest[0]) if rest else high - low + 1
-    if high < low:
-        raise TradebanditError(f"{_flag(name)} {item} runs backward, so it has 0 values. Put {last} first.")
-    if not 1 + (low < high) <= count <= MOST_CELLS:
-        size = "is empty, with" if count < 1 else "asks for"
-        raise TradebanditError(
-            f"{_flag(name)} {item} {size} {count:,} values; a range takes from 2 to {MOST_CELLS:,}."
-        )
-    values = np.linspace(low, high, count).tolist()
-    if name == "spacing":
-        return [f"{round(value)}{''.join(units)}" for value in values]
-    return [float(f"{value:.12g}") for value in values]
+def _directions(axes: int) -> np.ndarray:
+    """Toward each corner or, where they are too many, toward the two ends and some others."""
+    if 2**axes <= MOST_CORNERS:
+        return np.array(list(product((1, -1), repeat=axes)), float)
+    some = np.random.default_rng(0).choice((1.0, -1.0), (MOST_CORNERS, axes))
+    some[0], some[1] = 1, -1
+    return some

@@ -1,26 +1,31 @@
-"""Choose a cell on the past, trade it on the next window, and stitch the windows into one account."""
+"""Choose on the past alone, and trade the cells that are chosen in one account."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from tradebandit import ledger
 from tradebandit.engine import Floats, Ints
-from tradebandit.errors import TradebanditError
-from tradebandit.evaluation.metrics import METRICS, Period, measure, named_spread
-from tradebandit.jobs.sweep.plan import Plan
+from tradebandit.evaluation.metrics import METRICS, measure, named_spread
+from tradebandit.jobs.sweep.playing import Player
 from tradebandit.jobs.sweep.ranking import rankable_sharpe
-from tradebandit.jobs.trading import baselines
-from tradebandit.jobs.trading.playing import play_runs
-from tradebandit.jobs.trading.symbols import Symbol
-from tradebandit.markets.one_symbol.accounts import CHUNK, Accounts
-from tradebandit.markets.one_symbol.track import Track
-from tradebandit.report import figures
-from tradebandit.schedule import Spacing
+from tradebandit.jobs.sweep.stages import Stage
+from tradebandit.ledger import Book, Tape, Walked
+from tradebandit.ledger.marking import EQUITY, UNIT
+from tradebandit.markets.records import RecordsMarket
+from tradebandit.markets.trading.accounts import Accounts, BotAccounts, per_bar_returns
+from tradebandit.policies import make_policy
+from tradebandit.schedule import DAY
 
-MOST_WINDOWS = 1000
+MOST_RUNS = 1000
+"""Of a cell's runs, that are stitched."""
+MOST_TAPE = 51_000_000
+"""Cells times bars that the recommended agent follows: 10,000 cells for 20 years of days."""
+CHUNK = 500_000
+LEARNER = "bayes-sharpe"
 OF_ROUNDS = ("mean_reward", "regret")
 """These need one schedule of rounds, which a stitched account does not have."""
 
@@ -30,79 +35,111 @@ class WalkForward:
     summary: dict[str, Any]
     windows: pd.DataFrame
     equity: pd.DataFrame
+    notes: list[str]
 
 
-def seams_of(symbol: Symbol, window: Spacing | None) -> Ints:
-    """The bars, counted from the first decision, at whose close a cell is chosen."""
-    window = window or (Spacing("bars", 500) if symbol.prices.intraday else Spacing("d", 365))
-    seams = window.decisions(symbol.quotes.times[:-1], symbol.first)[1:] - symbol.first
-    if not 1 <= len(seams) <= MOST_WINDOWS:
-        raise TradebanditError(
-            f"{symbol.name} has {figures.count(len(seams), 'window')} of {figures.spacing(window.label)} to "
-            f"trade after the first; walk-forward takes from 1 to {MOST_WINDOWS:,}. Pass another --window."
-        )
-    return seams
-
-
-def walk_forward(plan: Plan, symbol: Symbol, rows: np.ndarray, best: int) -> WalkForward:
-    """`rows` are the symbol's cells, and `best` is the one that hindsight picks."""
-    seams = plan.seams[symbol.name]
-    totals, squares = rows["windows"][:, :, : len(seams)].cumsum(axis=2).swapaxes(0, 1)
-    past = rankable_sharpe(totals, squares, seams)
+def walk_forward(player: Player, stage: Stage, rows: np.ndarray, best: int) -> WalkForward:
+    """`rows` are the stage's cells that were played, and `best` is the one that hindsight picks."""
+    plan, seams, later = player.plan, stage.seams, stage.starting(int(stage.seams[0]))
+    past = _past_sharpe(rows, seams, player.options.lookback)
     chosen = rows["cell"][past.argmax(axis=0)]
-    replayed = _replay(plan, sorted({*chosen, best}))
-    bars = np.arange(symbol.first + seams[0], len(symbol.quotes.times))
-    daily = replace(symbol.track(), decisions=bars, advice=np.zeros((len(bars), 2, 0)), learning=0)
-    period = Period.of(daily, symbol.prices.bars_per_year, plan.settings.cash)
-    summary: dict[str, Any] = {"start": daily.times[0], "end": daily.times[-1], "windows": len(seams)}
-    equity = {"symbol": symbol.name, "date": daily.times}
-    for name, chunks in (
-        ("stitched", _stitch(daily, seams - seams[0], [replayed[cell] for cell in chosen])),
-        ("in_sample", _stitch(daily, seams[:1] * 0, [replayed[best]])),
-        ("buy_and_hold", [baselines.holding(daily)]),
-    ):
-        summaries = []
-        for chunk in chunks:
-            summaries.append(chunk.summaries())
-            if name not in equity:  # the curve is the median of the first few hundred runs
-                equity[name] = np.median(chunk.equity(), axis=0) * plan.settings.cash
-        measured = zip(METRICS, measure(np.concatenate(summaries), period), strict=True)
+    replayed = player.replay(np.unique([*chosen, best]))
+    lines: dict[str, Iterable[Walked]] = {
+        "stitched": _stitched(later, stage.setup.first + seams, chosen, replayed),
+        "in_sample": _stitched(later, stage.setup.first + seams[:1], np.array([best]), replayed),
+        "buy_and_hold": [later.holding(later.track).walk(rows=(UNIT,), summaries=True)],
+    }
+    times, notes = later.track.times, []
+    summary: dict[str, Any] = {"start": times[0], "end": times[-1], "windows": len(seams)}
+    if len(lone := rows["cell"][plan.grid.alone[rows["cell"] % len(plan.grid)]]):
+        followed = np.random.default_rng(0).permutation(lone)[: max(1, MOST_TAPE // stage.period.bars)]
+        lines["recommended"] = [_recommended(player, stage, later, followed)]
+        if len(followed) < len(lone):
+            notes.append(
+                f"recommended follows {len(followed):,} of the {len(lone):,} cells, drawn at random."
+            )
+    equity = {"symbol": stage.name, "date": times}
+    for name, walks in lines.items():
+        units, summaries = zip(*((walked.paths[0], walked.summaries) for walked in walks), strict=True)
+        equity[name] = np.median(np.concatenate(units), axis=0) * later.setup.cash
+        measured = zip(METRICS, measure(np.concatenate(summaries), later.period), strict=True)
         summary[name] = {
             metric: named_spread(values) for metric, values in measured if metric not in OF_ROUNDS
         }
-    windows = pd.DataFrame([plan.cells[cell].described() for cell in chosen])
-    windows.insert(1, "date", daily.times[seams - seams[0]])
+    windows = plan.described(chosen).reset_index(drop=True)
+    windows.insert(1, "date", times[seams - seams[0]])
     best_past = past.max(axis=0)
-    windows["past_sharpe"] = np.where(np.isinf(best_past), np.nan, best_past) * np.sqrt(period.bars_per_year)
-    return WalkForward(summary, windows, pd.DataFrame(equity))
+    windows["past_sharpe"] = np.where(np.isinf(best_past), np.nan, best_past) * np.sqrt(
+        later.period.bars_per_year
+    )
+    return WalkForward(summary, windows, pd.DataFrame(equity), notes)
 
 
-def _replay(plan: Plan, cells: list[int]) -> dict[int, list[Accounts]]:
-    """Each cell's accounts, by start day."""
-    replayed: dict[int, list[Accounts]] = {}
-    for name, agent in plan.grid.agents.items():
-        runs = {cell: plan.slab([cell]).runs() for cell in cells if plan.cells[cell].agent == name}
-        played = iter(play_runs(agent, [some for by_day in runs.values() for some in by_day]))
-        replayed |= {cell: [next(played).accounts for _ in by_day] for cell, by_day in runs.items()}
-    return replayed
+def _past_sharpe(rows: np.ndarray, seams: Ints, lookback: int | None) -> Floats:
+    """(cells, seams): over all the windows before each seam, or the last `lookback` of them."""
+    sums, bars = rows["windows"][:, :, : len(seams)].cumsum(axis=2), seams.copy()
+    if lookback:
+        sums[:, :, lookback:] -= sums[:, :, :-lookback]
+        bars[lookback:] -= seams[:-lookback]
+    return rankable_sharpe(sums[:, 0], sums[:, 1], bars)
 
 
-def _stitch(daily: Track, starts: Ints, windows: list[list[Accounts]]) -> Iterator[Accounts]:
-    """Run i holds, in each window, what run i of that window's cell holds. The ledger charges any change."""
-    runs = max(sum(map(len, by_day)) for by_day in windows)
-    step = max(1, CHUNK // daily.rounds)
+def _stitched(
+    later: Stage, decisions: Ints, chosen: Ints, replayed: dict[int, list[Accounts]]
+) -> Iterator[Walked]:
+    """Run i copies, in each window, run i of that window's cell. Runs are dealt to the start days in turn."""
+    distinct, arms = np.unique(chosen, return_inverse=True)
+    cells = [replayed[cell] for cell in distinct]
+    runs = min(MOST_RUNS, max(sum(map(len, by_day)) for by_day in cells))
+    step = max(1, CHUNK // (later.period.bars * len(cells)))
     for first in range(0, runs, step):
-        chunk = np.arange(first, min(first + step, runs))
-        stretches = zip(windows, np.split(daily.decisions, starts[1:]), strict=True)
-        yield Accounts.holding(daily, np.hstack([_held(by_day, chunk, bars) for by_day, bars in stretches]))
+        some = np.arange(first, min(first + step, runs))
+        parts: list[Accounts] = []
+        lanes = np.empty((len(some), len(cells)), int)
+        for cell, by_day in enumerate(cells):
+            own, days = np.divmod(some % sum(map(len, by_day)), len(by_day))
+            for day in np.unique(days):
+                wanted, places = np.unique(own[days == day], return_inverse=True)
+                lanes[days == day, cell] = sum(map(len, parts)) + places
+                parts.append(by_day[day][wanted])
+        yield _copy(later, _tape(parts), decisions, lanes[:, arms], 0.0)
 
 
-def _held(by_day: list[Accounts], runs: Ints, bars: Ints) -> Floats:
-    """(runs, bars): the position last decided at each bar. Runs are dealt to the start days in turn."""
-    lanes, days = np.divmod(runs % sum(map(len, by_day)), len(by_day))
-    held = np.empty((len(runs), len(bars)))
-    for day in np.unique(days):
-        accounts, own = by_day[day], days == day
-        rounds = np.searchsorted(accounts.track.traded, bars, "right") - 1
-        held[own] = accounts[lanes[own]].positions()[:, rounds]
-    return held
+def _recommended(player: Player, stage: Stage, later: Stage, cells: Ints) -> Walked:
+    """The agent learns from the first bar, about monthly, and has money from the first seam on."""
+    batches = sorted(player.batches(cells), key=lambda batch: batch.cells[0])
+    order = np.argsort(np.concatenate([batch.cells for batch in batches]))
+    tape = _tape([BotAccounts.of(batch.tracks[0]) for batch in batches], order)
+    seam, period = int(stage.seams[0]), stage.period
+    step = seam if stage.setup.universe.calendar.intraday else max(1, round(period.bars_per_year / 12))
+    marks = np.unique([0, *range(seam % step, period.bars, step)])
+    years = np.diff(stage.track.times[marks]).astype(float) / (365.25 * DAY)
+    interest = np.diff(np.append(0.0, np.log1p(stage.interest).cumsum())[marks])
+    returns = np.ascontiguousarray(per_bar_returns(tape.equity[:, marks]).T)
+    weights = RecordsMarket(returns, years, interest).follow(make_policy(LEARNER))[marks >= seam]
+    return _copy(
+        later, tape, stage.setup.first + marks[marks >= seam], weights[None], stage.setup.settings.band
+    )
+
+
+def _tape(parts: list[Accounts], order: Ints | None = None) -> Tape:
+    """What the lanes of `parts` do in accounts that are free of scale. `order` lists them in another."""
+    track, lanes = parts[0].track, sum(map(len, parts))
+    places = np.arange(lanes) if order is None else np.argsort(order)
+    equity, fills, done = np.empty((lanes, len(track.times))), [], 0
+    for part in parts:
+        free = replace(part, track=replace(part.track, rules=part.track.rules.free, cash=1.0))
+        walked, own = free.walk(rows=(EQUITY,), fills=True), places[done : done + len(part)]
+        equity[own], walked.fills["lane"] = walked.paths[0], own[walked.fills["lane"]]
+        fills.append(walked.fills.copy())
+        done += len(part)
+    listed = np.concatenate(fills, dtype=fills[0].dtype)
+    return Tape.of(track.first, equity, listed[np.argsort(listed["lane"], kind="stable")])
+
+
+def _copy(later: Stage, tape: Tape, decisions: Ints, choices: np.ndarray, band: float) -> Walked:
+    setup = later.setup
+    book = Book.opened(len(choices), setup.panel.symbols, setup.cash)
+    return ledger.copy(
+        setup.panel, setup.rules, tape, decisions, choices, book, band, rows=(UNIT,), summaries=True
+    )

@@ -11,6 +11,6 @@ def show(kind: str, summary: dict[str, Any], console: Console | None = None) -> 
     # Markup stays off, so that a name such as "[red]" is printed as it is.
     console = console or Console(markup=False, highlight=False, emoji=False)
     console.print(Group(*import_module(f"{__name__}.{kind}").render(summary)))
-    for label, key in (("Saved", "run_dir"), ("Report", "report")):
+    for label, key in (("Backtest it", "best_command"), ("Saved", "run_dir"), ("Report", "report")):
         if summary.get(key):
             console.print(Text(f"{label}: {summary[key]}", style="dim"), soft_wrap=True)

@@ -15,6 +15,7 @@ from tradebandit.runs import SavedRun
 
 MOST_RANKED = 50
 MOST_FAILURES = 20
+RANKING = "Best cells"
 
 
 def page(run: SavedRun) -> Page:
@@ -82,7 +83,7 @@ def _ranking(summary: dict[str, Any], cells: pd.DataFrame, pictures: grid.Pictur
         f"{METRIC_FORMS[summary['rank_by']][0]}. "
         f"{'Figures are medians over seeds, and ' if pictures.has_ranges else ''}cells.csv has them all."
     )
-    return _table("Best cells", caption, summary, named, pictures)
+    return _table(RANKING, caption, summary, named, pictures)
 
 
 def _table(
@@ -118,8 +119,9 @@ def _table(
                 *(spelt(cell) for spelt in more.values()),
             ],
             pictures.colours[naming.family(cell)],
+            key=str(place) if title == RANKING else "",
         )
-        for name, cell in named
+        for place, (name, cell) in enumerate(named)
     ]
     head = ["", *axes.values(), *(METRIC_FORMS[metric][0] for metric in metrics), *more]
     return Table(title, caption, head, held + rows)
