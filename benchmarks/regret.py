@@ -11,7 +11,9 @@ import synthetic
 from harness import print_table, scratch_workspace
 
 from tradebandit import backtest, data, sweep
-from tradebandit.jobs.trading.agents import AGENTS
+from tradebandit.trading.agents import AGENTS, NONE
+
+LEARNERS = [name for name in AGENTS if name != NONE]
 
 
 def markets(folder):
@@ -27,14 +29,14 @@ def markets(folder):
 
 def rows(kinds):
     for spacing in (1, 18):
-        regret = {name: [] for name in [*AGENTS, "buy-and-hold"]}
+        regret = {name: [] for name in [*LEARNERS, "buy-and-hold"]}
         for frames in kinds.values():
             flags = {"spacing": spacing, "report": False}
-            cells = sweep(frames, agent=list(AGENTS), verdict=False, **flags).cells
+            cells = sweep(frames, agent=LEARNERS, verdict=False, **flags).cells
             assert cells.symbol.nunique() == len(frames)
             for name, mean in cells.groupby("agent").regret_mean.mean().items():
                 regret[name].append(mean)
-            held = [backtest(bars, seeds=1, **flags)["buy_and_hold"]["regret"] for bars in frames]
+            held = [backtest(bars, seeds=1, save=False, **flags)["buy_and_hold"]["regret"] for bars in frames]
             regret["buy-and-hold"].append(np.mean(held))
         for name, means in regret.items():
             ratio = np.mean(means) / np.mean(regret["exp4"])

@@ -20,6 +20,7 @@ from tradebandit.runs import SavedRun
 from tradebandit.settings.kinds import last_instant
 from tradebandit.trading.interest import yearly_rates
 from tradebandit.trading.settings import Settings
+from tradebandit.workspace import typed_path
 
 LEFT_BY_RUIN = 1e-15
 """The ledger sells at a price, so a ruined record keeps this share of its last one."""
@@ -131,8 +132,8 @@ def _saved_run(source: Any) -> SavedRun | None:
     """A job's result, a run's folder, `latest`, or a name as `tradebandit runs` lists it."""
     if isinstance(run := getattr(source, "__dict__", {}).get("run"), SavedRun):
         return run
-    if not isinstance(source, str | Path) or Path(source).is_file():
+    if not isinstance(source, str | Path) or typed_path(source).is_file():
         return None
     text = str(source)
     named = text == "latest" or (text[:8].isdigit() and text[8:9] == "-" and "." not in text)
-    return find_run(text) if named or (Path(source).expanduser() / "run.json").is_file() else None
+    return find_run(text) if named or (typed_path(source) / "run.json").is_file() else None
