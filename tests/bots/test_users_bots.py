@@ -59,7 +59,7 @@ def test_a_bot_in_a_file_equals_the_built_in_one(cli, tmp_path):
         ("import no_such_module\n", "mine.py, line 1: ModuleNotFoundError"),
         ("def mine(bars):\n    bars.close > 1\n", "must return"),
         ("def mine(bars):\n    return bars.close, bars.open\n", "true or false"),
-        ("def mine(bars):\n    return bars.close.reset_index(drop=True) > 1\n", "other dates"),
+        ("def mine(bars):\n    return bars.close[9:].reset_index(drop=True) > 1\n", "other dates"),
         ("x = 1\n", "no function"),
         ("def mine(bars):\n    return bars.Close > 1\n", "in lower case"),
         ("def mine(bars, fast):\n    return 1\n", "needs a value for fast"),

@@ -1,6 +1,6 @@
 """Ask a bot, and put what it says in one form."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,11 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tradebandit import indicators
+from tradebandit.bots import forms
 from tradebandit.bots.options import ATR_WINDOW, Distance
-from tradebandit.bots.protocol import REQUIRED, Bot
+from tradebandit.bots.protocol import Bot
 from tradebandit.bots.views import View
 from tradebandit.engine import Floats, Ints
-from tradebandit.errors import shown
 from tradebandit.formats import stamp
 from tradebandit.ledger.targets import BUY, COVER, SELL, SHORT, STARTS_SHORT
 from tradebandit.usercode import blame
@@ -72,19 +72,15 @@ def ask(bot: Bot, view: View, short: bool = False) -> Answer:
         return Answer(
             warmup, on_demand=lambda rows: _refuse_shorts(bot, bot(view.on(rows)), view.on(rows), short)
         )
-    if not bot.built_in and (
-        missing := [k for k, v in bot.defaults.items() if v is REQUIRED and k not in bot.parameters]
-    ):
-        raise bot.refusal(f"it needs a value for {missing[0]}, as in FILE.py:{missing[0]}=20")
+    if not bot.built_in:
+        bot.refuse_uncallable()
     said, warmup = _run(bot, bot, view)
     if bot.ready_made:
-        said = _within(bot, said, view)
+        said = forms.within(bot, said, view)
         warmup = max(warmup, int(view.index.searchsorted(said.index[0])))
-    if isinstance(said, list) and said and np.ndim(said[0]):
-        said = tuple(said)
-    if isinstance(said, tuple) and len(said) in (2, 4):
-        share = 1 / view.width if not bot.options.sized else 1.0
-        return Answer(warmup, _signals(bot, [_condition(bot, one, view) for one in said], short), share=share)
+    if conditions := forms.conditions_of(bot, said, view):
+        share = 1.0 if bot.options.sized else 1 / view.width
+        return Answer(warmup, _signals(bot, conditions, short), share=share)
     return _targets(bot, said, view, short, warmup)
 
 
@@ -142,7 +138,7 @@ def _amounts(bot: Bot, distance: Distance, view: View) -> tuple[Floats, int]:
     if distance.function is None:
         return distance.atrs * indicators.atr(view, ATR_WINDOW).reshape(len(view), -1), ATR_WINDOW
     said, warmup = _run(bot, distance.function, view)
-    amounts = _by_bar(bot, said, view, np.nan)
+    amounts = forms.by_bar(bot, said, view, np.nan)
     if (negative := (amounts < 0).any(axis=1)).any():
         raise bot.refusal(f"an exit's distance is negative on {stamp(view.index[negative.argmax()])}")
     return np.where((amounts > 0) & (amounts < np.inf), amounts, np.nan), warmup
@@ -160,24 +156,11 @@ def _signals(bot: Bot, conditions: Sequence[NDArray[np.bool_]], short: bool) -> 
     return signals | np.uint8(STARTS_SHORT) if reverses else signals
 
 
-def _condition(bot: Bot, said: Any, view: View) -> NDArray[np.bool_]:
-    if (
-        isinstance(said, pd.Series)
-        and said.dtype == bool
-        and (said.index is view.index or said.index.equals(view.index))
-    ):
-        said = said.to_numpy()
-    if isinstance(said, np.ndarray) and said.dtype == bool and said.shape == (len(view),) and view.width == 1:
-        return said[:, None]
-    values = _by_bar(bot, said, view, 0.0)
-    if ((values != 0) & (values != 1) & ~np.isnan(values)).any():
-        raise bot.refusal("its buy and sell conditions must be true or false")
-    return values == 1
-
-
 def _targets(bot: Bot, said: Any, view: View, short: bool, warmup: int) -> Answer:
     options = bot.options
-    values = _by_bar(bot, said, view)
+    if view.width > 1 and isinstance(said, pd.Series) and isinstance(said.index, pd.DatetimeIndex):
+        raise bot.refusal("it gives one Series for several symbols; name its symbol, as in {'SPY': weights}")
+    values = forms.by_bar(bot, said, view)
     if np.isinf(values).any():
         raise bot.refusal(
             f"its target on {stamp(view.index[np.isinf(values).any(axis=1).argmax()])} is infinite"
@@ -202,50 +185,3 @@ def _refuse_shorts(bot: Bot, weights: Floats, view: View, short: bool) -> Floats
             f"{weights[row, symbol]:g}, and a short position needs --short"
         )
     return np.require(weights, np.float64, ["C", "W"])
-
-
-def _within(bot: Bot, table: pd.Series | pd.DataFrame, view: View) -> pd.Series | pd.DataFrame:
-    """A ready-made table, less its rows from outside the prices' period."""
-    if not isinstance(table.index, pd.DatetimeIndex):
-        raise bot.refusal("its index must hold the dates")
-    table = table.tz_localize(None).sort_index()
-    if len(inside := table.loc[view.index[0] : view.index[-1]]):
-        return inside
-    raise bot.refusal(
-        f"it has other dates than the bars, which run from {stamp(view.index[0])} to {stamp(view.index[-1])}"
-    )
-
-
-def _by_bar(bot: Bot, said: Any, view: View, missing: float | None = None) -> Floats:
-    """(bars, symbols). A date that is left out gets `missing`, or else repeats the row before."""
-    labelled = isinstance(said, pd.Series) and not isinstance(said.index, pd.DatetimeIndex)
-    if view.symbols and (isinstance(said, Mapping) or labelled):
-        said = pd.DataFrame(dict(said), view.index)
-    if isinstance(said, pd.Series | pd.DataFrame) and not said.index.equals(view.index):
-        if not (said.index.is_unique and said.index.isin(view.index).all()):
-            raise bot.refusal(
-                "its answer has other dates than the bars; use .reindex(bars.index, method='ffill')"
-            )
-        if missing is None:
-            said = said.astype(float).sort_index().reindex(view.index, method="ffill")
-        else:
-            said = said.astype(float).reindex(view.index, fill_value=missing)
-    try:
-        if said is None or isinstance(said, tuple | str):
-            raise TypeError
-        is_pandas = isinstance(said, pd.Series | pd.DataFrame)
-        values = said.to_numpy(np.float64, na_value=np.nan) if is_pandas else np.asarray(said, np.float64)
-        if not (view.symbols and isinstance(said, pd.DataFrame)):
-            by_symbol = view.symbols and not is_pandas and values.shape == (view.width,) != (len(view),)
-            values = values[:, None] if values.ndim == 1 and not by_symbol else values
-            return np.broadcast_to(values, (len(view), view.width))
-    except (TypeError, ValueError):
-        wanted = (
-            "a table of weights, or a dict of them" if bot.is_portfolio else "`buy, sell` or one position"
-        )
-        raise bot.refusal(f"it must return {wanted}, with a value a bar, not {shown(said)}") from None
-    if tuple(said.columns) == view.symbols:
-        return values
-    whole = np.zeros((len(view), view.width))
-    whole[:, view.places_of(said.columns, bot.refusal)] = values
-    return whole

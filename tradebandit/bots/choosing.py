@@ -3,9 +3,11 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from inspect import Parameter, isfunction, signature
 from itertools import product
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ import pandas as pd
 
 from tradebandit.bots.builtin import BOTS, DEFAULT_BOTS
 from tradebandit.bots.portfolios import PORTFOLIOS, VARIED
-from tradebandit.bots.protocol import Bot, bot, ready_made
+from tradebandit.bots.protocol import Bot, bot, names_conditions
 from tradebandit.errors import TradebanditError, shown, unknown
 from tradebandit.presets import find_preset
 from tradebandit.settings.naming import split_file, split_name
@@ -21,31 +23,43 @@ from tradebandit.usercode import MODULE_NAME, load_file
 from tradebandit.workspace import typed_path
 
 MOST_BOTS = 5000
+UNNAMED = ("lambda", "positions", "weights")
 GROUPS = {"default": DEFAULT_BOTS, "all": tuple(BOTS), "portfolios": VARIED}
 BUILT_IN = {name: Bot(function, name) for name, function in BOTS.items()} | PORTFOLIOS
 
 
 def choose_bots(choices: Iterable[Any]) -> list[Bot]:
-    """Each choice is a name or a file, with any parameters after colons, a function, a `Bot`, or a table."""
+    """Each is a name or a file with any parameters after colons, a function, a table, or a dict of these."""
     bots: list[Bot] = []
     for choice in choices:
-        if isinstance(choice, str | Path):
-            bots += _from_text(str(choice))
-        elif isinstance(choice, pd.Series | pd.DataFrame):
-            bots.append(ready_made(choice))
-        elif callable(choice):
-            bots.append(choice if isinstance(choice, Bot) else bot(choice))
-        else:
-            raise TradebanditError(
-                f"A bot is a name, a .py file, a function or a Series, not {shown(choice)}."
-            )
+        bots += _chosen(choice)
         _check_count(len(bots))
     if not bots:
         raise TradebanditError("Choose at least one bot.")
-    for name, times in Counter(one.name for one in bots).items():
-        if times > 1:
-            raise TradebanditError(f"Two bots are called {name}. Drop one, or rename it with @bot(name=...).")
+    seen: Counter[str] = Counter()
+    for place, one in enumerate(bots):
+        seen[one.name] += 1
+        if seen[one.name] > 1:
+            if one.name not in UNNAMED:
+                raise TradebanditError(
+                    f"Two bots are called {one.name}. Drop one, or rename it with @bot(name=...)."
+                )
+            bots[place] = replace(one, name=f"{one.name}-{seen[one.name]}")
     return bots
+
+
+def _chosen(choice: Any) -> list[Bot]:
+    if isinstance(choice, str | Path):
+        return _from_text(str(choice))
+    if callable(choice) or isinstance(choice, pd.Series | pd.DataFrame):
+        return [choice if isinstance(choice, Bot) else bot(choice)]
+    if not isinstance(choice, Mapping):
+        raise TradebanditError(f"A bot is a name, a .py file, a function or a Series, not {shown(choice)}.")
+    if all(isinstance(weight, Real) for weight in choice.values()):
+        return [BUILT_IN["fixed"].using(**{str(symbol): weight for symbol, weight in choice.items()})]
+    if names_conditions(choice):
+        return [bot(pd.DataFrame(dict(choice)))]
+    return [replace(one, name=str(name)) for name, each in choice.items() for one in _chosen(each)]
 
 
 def _from_text(text: str) -> list[Bot]:

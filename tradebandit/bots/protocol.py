@@ -14,6 +14,7 @@ from tradebandit.errors import TradebanditError, shown, unknown
 
 BUILT_IN_MODULES = ("tradebandit.bots.builtin", "tradebandit.bots.portfolios")
 REQUIRED = Parameter.empty
+CONDITIONS = ("buy", "sell", "short", "cover")
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,11 @@ class Bot:
             typed=self.typed | {*given, *options},
         )
 
+    def refuse_uncallable(self) -> None:
+        for name, default in self.defaults.items():
+            if default is REQUIRED and name not in self.parameters:
+                raise self.refusal(f"it needs a value for {name}, as in FILE.py:{name}=20")
+
     def refusal(self, reason: str) -> TradebanditError:
         where = f" ({self.file})" if self.file else ""
         return TradebanditError(f"The bot {self.name}{where} cannot be used: {reason}.", "bots")
@@ -191,23 +197,13 @@ def portfolio(
     return _marked(function, True, warmup, name, options)
 
 
-def ready_made(table: pd.Series | pd.DataFrame) -> Bot:
-    return _marked(table, isinstance(table, pd.DataFrame), 0, None, {})
-
-
 def _marked(function: Any, is_portfolio: bool, warmup: int, name: str | None, options: dict[str, Any]) -> Any:
     if function is None:
         return lambda function: _marked(function, is_portfolio, warmup, name, options)
     if isinstance(function, pd.Series | pd.DataFrame):
-        is_portfolio, label = (
-            isinstance(function, pd.DataFrame),
-            function.name if function.ndim == 1 else None,
-        )
-        fitting = isinstance(label, str) and label.lower() not in ("", "open", "high", "low", "close")
-        name, function = (
-            name or (label if fitting else "weights" if is_portfolio else "positions"),
-            ReadyMade(function),
-        )
+        is_portfolio = function.ndim == 2 and not names_conditions(function)
+        name = name or ("weights" if is_portfolio else _label_of(function))
+        function = ReadyMade(function)
     if not callable(function):
         raise TradebanditError(f"@bot takes only keywords, as in @bot(warmup=200), not {shown(function)}.")
     if not isinstance(warmup, int) or warmup < 0:
@@ -216,10 +212,38 @@ def _marked(function: Any, is_portfolio: bool, warmup: int, name: str | None, op
     if isinstance(function, Bot):
         name, changed = name or function.name, function.options.changed(function.name, options)
         return replace(function, name=name, warmup=max(warmup, function.warmup), options=changed)
-    fixed = (
-        f"{key}={value}"
-        for key, value in getattr(function, "keywords", {}).items()
-        if isinstance(value, int | float | str)
-    )
-    name = name or ":".join([_spelt(getattr(function, "func", function)), *fixed])
+    name = name or _name_of(function)
+    if not _takes_bars(function):
+        raise TradebanditError(
+            f"The bot {name} must be a function of the bars, as in def mine(bars).", "bots"
+        )
     return Bot(function, name, warmup, {}, NO_OPTIONS.changed(name, options), is_portfolio)
+
+
+def names_conditions(said: Any) -> bool:
+    """Whether it is a table or a dict with the keys `buy` and `sell`, and maybe `short` and `cover`."""
+    return isinstance(said, pd.DataFrame | Mapping) and set(said) in (set(CONDITIONS[:2]), set(CONDITIONS))
+
+
+def _label_of(table: pd.Series | pd.DataFrame) -> str:
+    """A Series that was worked out from a price still has that price's name."""
+    label = table.name if isinstance(table, pd.Series) else None
+    fitting = isinstance(label, str) and label.lower() not in ("", "open", "high", "low", "close")
+    return str(label) if fitting else "positions"
+
+
+def _name_of(function: Callable[..., Any]) -> str:
+    """A partial's shows the values that it fixes."""
+    keywords = getattr(function, "keywords", {})
+    fixed = (f"{key}={value}" for key, value in keywords.items() if isinstance(value, int | float | str))
+    return ":".join([_spelt(getattr(function, "func", function)), *fixed])
+
+
+def _takes_bars(function: Callable[..., Any]) -> bool:
+    try:
+        signature(function).bind_partial(None)
+    except TypeError:
+        return False
+    except ValueError:  # compiled code may have no signature
+        pass
+    return True

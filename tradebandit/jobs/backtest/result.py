@@ -105,7 +105,8 @@ class Backtest(Result):
     def round_trips(self) -> pd.DataFrame:
         """A row for each position, from its entry to its exit. An open one has no `closed`."""
         trips = self.run.table("round_trips.csv")
-        return trips.astype({"opened": "datetime64[ns]", "closed": "datetime64[ns]"})
+        trips = trips.astype({"opened": "datetime64[ns]", "closed": "datetime64[ns]"})
+        return trips.assign(reason=trips["reason"].where(trips["closed"].notna()))
 
     @property
     def next_orders(self) -> pd.DataFrame:
