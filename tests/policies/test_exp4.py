@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tradebandit.policies.powers import power_of_two
 
 from tests.generated import random_bars
 from tradebandit import backtest
 from tradebandit.engine import Choice, Context, Feedback, Game, Lanes
 from tradebandit.policies.exp4 import Exp4, _learn
 from tradebandit.policies.exp4_ix import Exp4IX
+from tradebandit.policies.powers import power_of_two
 
 
 def started(policy, weights):
