@@ -7,7 +7,7 @@ import math
 import re
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -43,6 +43,16 @@ def to_json(value: Any) -> str:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
+    with path.open("wb") as file:
+        _write_csv(table, file)
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    _write_csv(table, text := io.BytesIO())
+    return text.getvalue().decode()
+
+
+def _write_csv(table: pd.DataFrame, file: BinaryIO) -> None:
     """Write the columns of `table`. Text that a spreadsheet would run gets a leading apostrophe."""
     columns, quoted = [], False
     for _, column in table.items():
@@ -61,11 +71,10 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     names, header = [_defuse(str(name)) for name in table.columns], io.StringIO()
     csv.writer(header).writerow(names)
     # Arrow writes numbers many times faster than pandas, but would quote every name.
-    with path.open("wb") as file:
-        file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
-        options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
-        # In one chunk, because Arrow writes rubbish for a text column whose first chunk is empty.
-        pyarrow.csv.write_csv(pa.table(columns, names=names).combine_chunks(), file, options)
+    file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
+    options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
+    # In one chunk, because Arrow writes rubbish for a text column whose first chunk is empty.
+    pyarrow.csv.write_csv(pa.table(columns, names=names).combine_chunks(), file, options)
 
 
 def read_csv(path: Path) -> pd.DataFrame:

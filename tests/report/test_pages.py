@@ -153,7 +153,7 @@ def test_a_paper_page_opens_with_the_next_order(result_of):
     result = result_of("paper")
     page, order = page_of(result.run), result["next_order"]
     assert page.verdict.startswith(f"Next: {order['side']}")
-    assert next(page.blocks()).rows[0].cells[1].startswith(f"{order['side']} {order['shares']:,.2f}")
+    assert page.sections[0].blocks[0].rows[0].cells[:3] == ["buy", "sample:nasdaq", f"{order['shares']:.2f}"]
 
 
 def test_names_cannot_become_formulas(result_of):

@@ -4,11 +4,13 @@ from typing import Any
 
 import click
 
-from tradebandit.cli.data import read_options
-from tradebandit.cli.output import json_option, offline_option, present, print_json, result_options
-from tradebandit.cli.trading import account_options, agent_options, end_option, value
+from tradebandit.cli.flags import Sectioned, flags
+from tradebandit.cli.output import json_option, present, print_json, result_options
+from tradebandit.jobs.settings.paper import CHANGING, RUNNING, SETTINGS
 
-as_of_option = value("--as-of", "DATE", "Act as if it were the end of that day.")
+name_argument = click.argument("name")
+# So that a negative amount is not taken for a flag.
+AMOUNTS = {"ignore_unknown_options": True}
 
 
 @click.group("paper")
@@ -16,18 +18,16 @@ def command() -> None:
     """Trade on paper, a day at a time, exactly as the backtest would."""
 
 
-@command.command()
-@click.argument("name")
+@command.command(cls=Sectioned)
+@name_argument
 @click.argument("sources", nargs=-1, metavar="SOURCE...")
-@agent_options
-@end_option
-@account_options
-@as_of_option
+@flags(SETTINGS)
 @json_option
 # Taken so that a backtest's flags can be pasted as they are.
+@click.option("--fill", hidden=True)
 @click.option("--seeds", hidden=True, expose_value=False)
-@click.option("--no-report", "--verify", is_flag=True, hidden=True, expose_value=False)
-def init(name: str, sources: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+@click.option("--no-report", "--no-save", "--verify", is_flag=True, hidden=True, expose_value=False)
+def init(name: str, sources: tuple[str, ...], notify: str | None, as_json: bool, **given: Any) -> None:
     """Open an account, and make its first decision.
 
     With --start it equals `backtest --start`. Without, it opens on the newest finished bar, and the agent
@@ -35,36 +35,37 @@ def init(name: str, sources: tuple[str, ...], as_json: bool, **flags: Any) -> No
     """
     from tradebandit.jobs import paper
 
-    _show(paper.init(name, *sources, **flags), as_json)
+    _show(paper.init(name, *sources, notify=_asked(notify), **given), as_json)
     if not as_json:
         click.echo(
             f"Keep it up to date with `tradebandit paper run`; `paper cron {name}` prints a crontab line."
         )
 
 
-@command.command()
+@command.command(cls=Sectioned)
 @click.argument("names", nargs=-1, metavar="[NAME...]")
-@as_of_option
+@flags(RUNNING)
 @click.option(
     "--accept-changes", is_flag=True, help="Go on with a bot's edited file, or a different history."
 )
-@click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors.")
-@read_options
-@offline_option
+@click.option("--quiet", "-q", is_flag=True, help="Print only what there is to do, exits, and failures.")
 @json_option
-def run(names: tuple[str, ...], quiet: bool, as_json: bool, **flags: Any) -> int:
+def run(names: tuple[str, ...], quiet: bool, as_json: bool, **given: Any) -> int:
     """Book the new bars of the named accounts, or of all.
 
     Exits with 1 if any could not be brought up to date.
     """
     from tradebandit.jobs import paper
 
-    outcomes = paper.run(*names, **flags)
+    outcomes = paper.run(*names, **given)
     for outcome in outcomes:
         name, error = outcome["name"], outcome["error"]
-        if "sentence" in outcome and not (quiet or as_json):
-            click.echo(outcome["sentence"])
-        for warning in filter(None, [*outcome.get("notes", []), not error and outcome["stale"]]):
+        said = outcome.get("message" if quiet else "sentence")
+        if said and not as_json:
+            click.echo(said)
+        stale = not error and (outcome["went_stale"] or not quiet) and outcome["stale"]
+        waiting = not quiet and outcome.get("waiting")
+        for warning in filter(None, [*outcome.get("notes", []), stale, waiting, outcome.get("undelivered")]):
             click.echo(f"Warning: {name}: {warning}", err=True)
         if error:
             click.echo(f"Error: {name}: {error}", err=True)
@@ -75,13 +76,108 @@ def run(names: tuple[str, ...], quiet: bool, as_json: bool, **flags: Any) -> int
 
 
 @command.command()
-@click.argument("name")
+@name_argument
 @json_option
 def status(name: str, as_json: bool) -> None:
-    """Show the next order, the reasons for it, and the result so far."""
+    """Show the next orders, the reasons for them, and the result so far."""
     from tradebandit.jobs import paper
 
     _show(paper.status(name), as_json)
+
+
+@command.command()
+@name_argument
+@click.option("--csv", "as_csv", is_flag=True, help="Print them as CSV.")
+@json_option
+def orders(name: str, as_csv: bool, as_json: bool) -> None:
+    """List what to place before the next open: orders, stops and targets."""
+    from tradebandit.formats import to_csv
+    from tradebandit.jobs import paper
+    from tradebandit.report.terminal.paper import show_ticket
+
+    if as_csv and as_json:
+        raise click.UsageError("Choose one of --csv and --json.")
+    if as_csv:
+        click.echo(to_csv(paper.orders(name)), nl=False)
+    elif as_json:
+        summary = paper.status(name)
+        print_json({key: summary[key] for key in ("name", "as_of", "stale", "next_orders", "levels")})
+    else:
+        show_ticket(paper.status(name))
+
+
+@command.command(context_settings=AMOUNTS)
+@name_argument
+@click.argument("amount")
+@json_option
+def deposit(name: str, amount: str, as_json: bool) -> None:
+    """Pay money in at the next open, or take it out if AMOUNT is negative."""
+    from tradebandit.jobs import paper
+
+    _show(paper.deposit(name, amount), as_json)
+
+
+@command.command(context_settings=AMOUNTS)
+@name_argument
+@click.argument("amount")
+@json_option
+def withdraw(name: str, amount: str, as_json: bool) -> None:
+    """Take money out at the next open, selling in proportion."""
+    from tradebandit.jobs import paper
+
+    _show(paper.withdraw(name, amount), as_json)
+
+
+@command.command(cls=Sectioned)
+@name_argument
+@flags(CHANGING)
+@json_option
+def change(name: str, as_json: bool, **given: Any) -> None:
+    """Run other bots or another agent from the last booked close on, and keep the history.
+
+    With --bots, the agent and the spacing are chosen anew unless you give them.
+    """
+    from tradebandit.jobs import paper
+
+    _show(paper.change(name, **given), as_json)
+
+
+def _state_command(verb: str, help: str) -> None:
+    @command.command(verb, help=help)
+    @name_argument
+    @json_option
+    def put(name: str, as_json: bool) -> None:
+        from tradebandit.jobs import paper
+
+        _show(getattr(paper, verb)(name), as_json)
+
+
+_state_command("pause", "Let `paper run` pass over the account.")
+_state_command("resume", "End a pause. The next run catches up on the missed bars.")
+_state_command("close", "End the account for good, and keep its history.")
+
+
+@command.command()
+@name_argument
+@click.argument("url", required=False)
+@click.option("--test", is_flag=True, help="Send a test message.")
+@click.option("--off", is_flag=True, help="Forget the URL, and send no more.")
+@json_option
+def notify(name: str, url: str | None, test: bool, off: bool, as_json: bool) -> None:
+    """Show, change or test where the account's messages go.
+
+    URL is one that apprise takes. With -, you are asked for it, which keeps it out of the shell's history.
+    """
+    from tradebandit.jobs import paper
+
+    state = paper.notify(name, _asked(url), off=off, test=test)
+    if as_json:
+        print_json(state)
+    elif state["service"]:
+        tested = " The test was taken." if test else ""
+        click.echo(f"Messages of {name} go to {state['service']}; {state['waiting']:,} wait.{tested}")
+    else:
+        click.echo(f"{name} sends no messages. Give this command an apprise URL to start them.")
 
 
 @command.command("list")
@@ -99,7 +195,7 @@ def list_accounts(as_json: bool) -> None:
 
 
 @command.command()
-@click.argument("name")
+@name_argument
 @result_options
 def report(name: str, report: bool, as_json: bool, open_report: bool) -> None:
     """Save the account as a run, and draw its page."""
@@ -109,8 +205,8 @@ def report(name: str, report: bool, as_json: bool, open_report: bool) -> None:
 
 
 @command.command()
-@click.argument("name")
-@value("--to", "FOLDER", "Where to write.  [default: paper/NAME/export]")
+@name_argument
+@click.option("--to", metavar="FOLDER", help="Where to write.  [default: paper/NAME/export]")
 @json_option
 def export(name: str, to: str | None, as_json: bool) -> None:
     """Write decisions, orders, fills, corporate actions and equity as CSV files."""
@@ -124,8 +220,10 @@ def export(name: str, to: str | None, as_json: bool) -> None:
 
 
 @command.command()
-@click.argument("name")
-@value("--at", "HH:MM", "The time on this machine's clock.  [default: after the exchange's close]")
+@name_argument
+@click.option(
+    "--at", metavar="HH:MM", help="The time on this machine's clock.  [default: after the exchange's close]"
+)
 @json_option
 def cron(name: str, at: str | None, as_json: bool) -> None:
     """Print a crontab line that runs the account. Nothing is installed."""
@@ -146,3 +244,7 @@ def _show(summary: dict[str, Any], as_json: bool) -> None:
         print_json(summary)
     else:
         terminal.show("paper", summary)
+
+
+def _asked(url: str | None) -> str | None:
+    return click.prompt("URL", hide_input=True, err=True) if url == "-" else url

@@ -53,6 +53,9 @@ def growth(run: SavedRun) -> pd.DataFrame | None:
         return pd.DataFrame({"subject": subject, "benchmark": curves["buy_and_hold"]}, dtype=float)
     if run.kind == "paper":
         table, names = run.table("equity.csv"), ["equity", "buy_and_hold"]
+        if run.has("growth.csv"):
+            table, names = run.table("growth.csv"), ["unit", "buy_and_hold_unit"]
+            table[names] *= run.result["starting_cash"]
     elif run.kind == "choose":
         table, names = run.table("equity.csv"), ["equity", "equal"]
     elif run.kind == "sweep" and run.has("walk_forward_equity.csv"):

@@ -63,8 +63,8 @@ class Log:
     def __init__(self, market: TradingMarket, policy: Policy, track: int = 0) -> None:
         self._market, self._policy, self._index, self._lane = market, policy, track, int(market.edges[track])
         self._first = market.rounds.start
-        self._weights = np.empty((len(market.rounds), len(market.tracks[track].bots)))
-        self._chances = np.empty(len(market.rounds))
+        self._weights = np.zeros((len(market.rounds), len(market.tracks[track].bots)))
+        self._chances = np.zeros(len(market.rounds))
 
     def __call__(self, context: Context, choice: Choice, feedback: Feedback) -> None:
         row = context.round - self._first

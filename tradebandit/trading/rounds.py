@@ -21,7 +21,7 @@ def rounds_table(account: Accounts, statement: Statement, reasons: Reasons | Non
     shares[statement.orders["symbol"]] = statement.orders["held"]
     held = np.append(statement.values.sum(axis=0), shares @ track.panel.prices[CLOSE, :, -1])
     equity = np.append(statement.equity, statement.next_equity)
-    done = track.traded - track.first + (not track.rules.at_close)
+    done = track.traded - statement.first + (not track.rules.at_close)
     position = np.divide(held[done], equity[done], out=np.zeros(len(done)), where=equity[done] > 0)
     table = pd.DataFrame({
         "date": track.panel.dates[track.traded],

@@ -18,3 +18,15 @@ def publish(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(autouse=True)
+def no_pages(request, monkeypatch):
+    """Drawing the page is half of a run's time, so only the tests that ask for `pages` do."""
+    if "pages" not in request.fixturenames:
+        monkeypatch.setattr("tradebandit.jobs.paper.publishing.redraw", lambda name, quietly=False: None)
+
+
+@pytest.fixture
+def pages():
+    pass

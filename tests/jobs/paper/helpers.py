@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from tradebandit.jobs.paper.journal import FILE, folder_of
 from tradebandit.jobs.paper.summary import status_and_history
 
 PRICES = ["open", "high", "low", "close"]
+WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 HOLD = {"bots": "long", "exploration": 0, "spacing": 1, "fee_bps": 0, "cash": 1000}
 """An account that buys at the first open and never sells."""
 
@@ -44,29 +46,78 @@ def dump(name="a"):
         return list(connection.iterdump())
 
 
-def assert_equals_backtest(name, *sources, **flags):
-    """Decisions with their reasons, fills, equity and metrics."""
-    expected = backtest(*sources, seeds=1, report=False, **flags)
+def assert_past_stands(before, name="a"):
+    """No row of the earlier tables has changed, but for the reward that the last decision was waiting for."""
+    now = tables(name)
+    before["rounds"].iloc[-1, before["rounds"].columns.get_loc("reward")] = now["rounds"]["reward"][
+        len(before["rounds"]) - 1
+    ]
+    for key in ("rounds", "orders", "trades", "actions", "equity"):
+        if len(old := before[key]):
+            pd.testing.assert_frame_equal(
+                now[key][: len(old)][old.columns], old, check_exact=True, check_dtype=False
+            )
+
+
+def fail_at_each_write(monkeypatch, is_unharmed, every=1):
+    """Run the account `a`, failing its first write, then a later one, until a run gets through."""
+    connect = sqlite3.connect
+
+    def failing(*args, **kwargs):
+        connection, writes = connect(*args, **kwargs), count()
+
+        def authorise(action, *details):
+            writing = action in WRITES or details[0] == "COMMIT"
+            return sqlite3.SQLITE_DENY if writing and next(writes) == number else sqlite3.SQLITE_OK
+
+        connection.set_authorizer(authorise)
+        return connection
+
+    number = 0
+    while True:
+        with monkeypatch.context() as patch:
+            patch.setattr(sqlite3, "connect", failing)
+            if paper.run("a")[0]["ok"]:
+                return number
+        assert is_unharmed()
+        number += every
+
+
+def assert_equals_backtest(name, *sources, rtol=1e-8, **flags):
+    """Every column of the decisions, the fills and the equity, and every metric."""
+    expected = backtest(*sources, seeds=1, save=False, **flags)
     ours, status = tables(name), paper.status(name)
-    order = ["date", "symbol"][: min(len(sources), 2)]
+    close = {"check_dtype": False, "rtol": rtol, "atol": rtol}
+    order = ["date", "symbol"] if len(status["parts"]) > 1 else ["date"]
+    trades = expected.trades.sort_values(order, kind="stable", ignore_index=True)
+    if len(trades) and len(trades) == len(ours["trades"]) and not flags.get("whole_shares"):
+        # The backtest's shares are adjusted ones, of which a real share is so many.
+        scale = ours["trades"]["price"] / trades["price"]
+        trades = trades.assign(shares=trades["shares"] / scale, price=trades["price"] * scale)
     for mine, theirs in (
-        (ours["rounds"], expected.rounds),
-        (ours["trades"], expected.trades.drop(columns=["shares", "price"])),  # the backtest's are adjusted
+        (ours["rounds"], expected.rounds.sort_values(order, kind="stable", ignore_index=True)),
+        (ours["trades"], trades),
         (ours["equity"], expected.equity.reset_index()),
     ):
-        theirs = theirs.sort_values(order if "symbol" in theirs else "date", ignore_index=True)
         assert len(mine) == len(theirs)
         if len(mine):
-            pd.testing.assert_frame_equal(
-                mine[theirs.columns], theirs, check_dtype=False, rtol=1e-8, atol=1e-9
-            )
+            pd.testing.assert_frame_equal(mine[theirs.columns], theirs, **close)
+    assert_same_metrics(status, expected, rtol)
+    return expected
+
+
+def numbers(figures):
+    return {key: np.nan if value is None else float(value) for key, value in figures.items()}
+
+
+def assert_same_metrics(status, expected, rtol=1e-8):
     for mine, theirs in (
         (status["metrics"], expected["agent"]["run"]),
         (status["buy_and_hold"], expected["buy_and_hold"]),
     ):
-        keys = mine.keys() - ({"exposure"} if len(sources) > 1 else set())
-        assert {key: mine[key] for key in keys} == pytest.approx(
-            {key: theirs[key] for key in keys}, 1e-6, 1e-9
-        )
-    assert status["equity"] == pytest.approx(expected.equity.iloc[-1], rel=1e-9)
-    return expected
+        assert numbers(mine) == pytest.approx(numbers(theirs), 100 * rtol, 10 * rtol, nan_ok=True)
+    assert status["equity"] == pytest.approx(expected.equity.iloc[-1], rel=rtol)
+    assert status["buy_and_hold_equity"] == pytest.approx(expected["buy_and_hold"]["final_equity"], rel=rtol)
+    assert [(one["symbol"], one["side"], one["reason"]) for one in status["next_orders"]] == [
+        (one["symbol"], one["side"], one["reason"]) for one in expected["next_orders"]
+    ]

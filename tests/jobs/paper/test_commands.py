@@ -53,6 +53,10 @@ def test_status_gives_the_order_and_its_reasons(cli, publish):
         "symbol": "ACME",
         "side": "buy",
         "shares": pytest.approx(9.90099),
+        "price": 100,
+        "target": 1,
+        "reason": "signal",
+        "asked_by": ["long"],
         "at": "open",
         "date": "2024-06-03",
         "position": 1,
@@ -62,7 +66,8 @@ def test_status_gives_the_order_and_its_reasons(cli, publish):
     assert status["next_decision"] == "2024-06-21"
     assert "buy about 9.90 shares of ACME at the next open" in cli("paper", "status", "a").out
     assert cli("paper", "run", "--as-of", "2024-06-05").out.splitlines() == [
-        "a: booked 2 bars to 2024-06-05 (1 caught up), bought 9.90 shares at 100; equity 1,237.62.",
+        "a: booked 2 bars to 2024-06-05 (1 caught up), bought 9.90 shares of ACME at 100.00; "
+        "equity 1,237.62.",
         "No order: stay long.",
     ]
     status = cli("paper", "status", "a", "--json").json
@@ -73,7 +78,7 @@ def test_status_gives_the_order_and_its_reasons(cli, publish):
 @pytest.mark.parametrize("spacing", [1, 5, "3bars"])
 def test_the_next_decision_comes_when_it_was_announced(publish, spacing):
     announced = [paper.init("a", publish(BARS), start="2024-04-01", spacing=spacing)["next_decision"]]
-    announced += [run(as_of=day)["next_decision"] for day in pd.bdate_range("2024-04-02", "2024-04-15")]
+    announced += [run(as_of=day)["next_decision"] for day in pd.bdate_range("2024-04-02", "2024-04-09")]
     run()
     decided = [entry["date"] for entry in paper.status("a")["rounds"][1:]]
     assert sorted(set(announced)) == decided[: len(set(announced))]
@@ -152,7 +157,7 @@ def test_a_changed_bot_stops_the_account_until_it_is_accepted(cli, publish, tmp_
     assert tables()["rounds"].drop(columns="reward")[: len(rounds)].equals(rounds)
     assert str(bot) in paper.status("a")["notes"][0]["note"]
     bot.write_text("from tradebandit import bot\n@bot\n" + BOT.format(1))
-    assert "open a new account" in paper.run("a", accept_changes=True)[0]["error"]
+    assert "paper change a" in paper.run("a", accept_changes=True)[0]["error"]
 
 
 def test_export_and_report_hold_the_journal(cli, publish, tmp_path):

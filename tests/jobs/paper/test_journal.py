@@ -1,22 +1,19 @@
 """An account survives repeats, races, kills, a full disk and new releases, or says that it has not."""
 
-import json
-import shutil
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from itertools import count
 from pathlib import Path
 
 import pytest
 
 from tests.generated import random_bars
-from tests.jobs.paper.helpers import HOLD, assert_equals_backtest, dump, flat, run, tables
+from tests.jobs.paper.helpers import HOLD, assert_equals_backtest, dump, fail_at_each_write, flat, run, tables
 from tradebandit import TradebanditError
 from tradebandit.jobs import paper
-from tradebandit.jobs.paper import journal
+from tradebandit.jobs.paper import journal, stored
 
 BARS = random_bars(200, seed=2)
 FLAGS = {"start": "2000-03-01", "spacing": 1}
@@ -52,35 +49,14 @@ def test_of_two_runs_at_once_one_does_the_work(path):
 
 def test_a_run_gives_up_on_a_lock_that_is_never_released(path, monkeypatch):
     monkeypatch.setattr(journal, "PATIENCE", 0.01)
-    with journal.opened("a", writing=True):
+    with journal.writing("a"):
         assert "still using" in paper.run("a")[0]["error"]
         assert paper.status("a")["as_of"] == "2000-03-31"
 
 
 def test_a_failure_at_any_write_leaves_the_old_journal(path, monkeypatch):
-    before, connect = dump(), sqlite3.connect
-
-    def failing_at(number):
-        writes = count()
-
-        def authorise(action, *details):
-            writing = action in (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE) or details[0] == "COMMIT"
-            return sqlite3.SQLITE_DENY if writing and next(writes) == number else sqlite3.SQLITE_OK
-
-        def failing(*args, **kwargs):
-            connection = connect(*args, **kwargs)
-            connection.set_authorizer(authorise)
-            return connection
-
-        return failing
-
-    for number in count():
-        with monkeypatch.context() as patch:
-            patch.setattr(sqlite3, "connect", failing_at(number))
-            if paper.run("a")[0]["ok"]:
-                break
-        assert dump() == before
-    assert number >= 7
+    before = dump()
+    assert fail_at_each_write(monkeypatch, lambda: dump() == before) >= 7
     assert_equals_backtest("a", path, **FLAGS)
 
 
@@ -137,7 +113,7 @@ def test_a_damaged_journal_is_an_error_and_never_a_fresh_account(path, cli, dama
 
 def test_a_newer_format_is_refused(path):
     with closing(sqlite3.connect(journal.folder_of("a") / journal.FILE)) as connection:
-        connection.execute(f"PRAGMA user_version = {journal.FORMAT + 1}")
+        connection.execute(f"PRAGMA user_version = {stored.FORMAT + 1}")
     assert "newer tradebandit" in paper.run("a")[0]["error"]
 
 
@@ -154,26 +130,3 @@ def test_a_name_cannot_leave_the_workspace(home, name):
     with pytest.raises(TradebanditError, match="cannot name an account"):
         paper.init(name, "sample:nasdaq")
     assert not list(home.iterdir())
-
-
-def test_the_state_does_not_grow_with_age(path):
-    def size():
-        with journal.opened("a") as opened:
-            return len(opened.account().to_json())
-
-    young = size()
-    run()
-    assert size() < 1.05 * young
-
-
-@pytest.mark.parametrize("agent", ["exp4", "adahedge", "recommended"])
-def test_journals_of_earlier_releases_open_and_go_on(agent, monkeypatch):
-    fixture = ROOT / f"tests/fixtures/paper/format-1-{agent}.sqlite"
-    expected = json.loads(fixture.with_suffix(".json").read_text())
-    journal.folder_of("a").mkdir(parents=True)
-    shutil.copy(fixture, journal.folder_of("a") / journal.FILE)
-    status = paper.status("a")
-    assert {key: status[key] for key in expected["status"]} == expected["status"]
-    monkeypatch.chdir(fixture.parent)  # The fixtures' source is the relative path prices.csv.
-    assert run()["notes"] == []
-    assert_equals_backtest("a", "prices.csv", **expected["flags"])

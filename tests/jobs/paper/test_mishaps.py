@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.generated import random_bars
-from tests.jobs.paper.helpers import HOLD, assert_equals_backtest, dump, run, scaled
+from tests.jobs.paper.helpers import HOLD, assert_equals_backtest, dump, run
 from tradebandit import TradebanditError, paper
 
 BARS = random_bars(120, seed=3, start="2024-01-01")
@@ -19,12 +19,12 @@ def test_a_mistyped_year_is_not_booked(publish):
     assert run()["bars"] == 20
 
 
-def test_a_run_warns_once_of_a_new_move_the_size_of_a_split(publish):
-    paper.init("a", publish(BARS[:100]), **HOLD)
-    split = scaled(BARS, 2 / 3, slice(105, None))
-    publish(split[:110])
-    assert f"size of a split, but was taken as real: {BARS.index[105].date()}" in run()["notes"][0]
-    publish(split)
+def test_a_run_warns_once_of_a_new_gap(publish):
+    paper.init("a", publish(BARS[:80]), **HOLD)
+    gapped = BARS[:105].set_axis(BARS.index.delete(slice(85, 100)))
+    publish(gapped[:90])
+    assert f"without bars after {BARS.index[84].date()}" in run()["notes"][0]
+    publish(gapped)
     assert run()["notes"] == []
 
 

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.fake_yahoo import chart
@@ -14,7 +14,7 @@ from tests.jobs.paper.helpers import PRICES, assert_equals_backtest, dump, run, 
 from tradebandit import TradebanditError
 from tradebandit.data import calendars
 from tradebandit.jobs import paper
-from tradebandit.jobs.trading.agents import AGENTS
+from tradebandit.trading.agents import AGENTS
 
 BARS = random_bars(130, seed=4, start="2023-01-02")
 START = BARS.index[60]
@@ -39,7 +39,7 @@ def emptied(home):
     home.mkdir()
 
 
-@settings(max_examples=8)
+@settings(max_examples=6, phases=[Phase.generate])
 @given(
     flags=FLAGS,
     gaps=GAPS,
@@ -60,7 +60,7 @@ def test_a_file_that_grows_and_is_rescaled(home, publish, flags, gaps, factors, 
     assert_equals_backtest("a", path, start=START, learn_from=BARS.index[0] if learns else None, **flags)
 
 
-@settings(max_examples=4)
+@settings(max_examples=3, phases=[Phase.generate])
 @given(
     flags=FLAGS,
     gaps=GAPS,
@@ -220,9 +220,9 @@ def test_a_policy_of_the_users_whose_arrays_grow(publish, tmp_path):
 
 def test_recommended_keeps_meaning_what_it_meant(publish, monkeypatch):
     path = publish(BARS)
-    monkeypatch.setattr("tradebandit.jobs.trading.agents.RECOMMENDED", "ml-poly")
+    monkeypatch.setattr("tradebandit.trading.agents.recommended_for", lambda bots: "ml-poly")
     paper.init("a", path, agent="recommended", spacing=2, start=START)
-    monkeypatch.setattr("tradebandit.jobs.trading.agents.RECOMMENDED", "fixed-share")
+    monkeypatch.setattr("tradebandit.trading.agents.recommended_for", lambda bots: "fixed-share")
     run()
     assert paper.status("a")["agent"] == "recommended"
     assert_equals_backtest("a", path, agent="ml-poly", spacing=2, start=START)

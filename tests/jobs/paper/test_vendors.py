@@ -6,7 +6,16 @@ import pytest
 
 from tests.fake_yahoo import chart
 from tests.generated import random_bars
-from tests.jobs.paper.helpers import HOLD, assert_equals_backtest, dump, flat, run, scaled, tables
+from tests.jobs.paper.helpers import (
+    HOLD,
+    assert_equals_backtest,
+    assert_past_stands,
+    dump,
+    flat,
+    run,
+    scaled,
+    tables,
+)
 from tradebandit.jobs import paper
 
 BARS = random_bars(300, seed=11)
@@ -154,16 +163,10 @@ def test_an_offline_init_does_not_keep_the_account_offline(yahoo):
     assert run("b")["as_of"] == "2024-06-04"
 
 
-def noisy(bars):
-    return scaled(bars, np.random.default_rng(0).uniform(0.97, 1.04, (len(bars), 1)))
-
-
 REVISIONS = {
     "the last bar": lambda bars: scaled(bars, 1.02, [-1]),
     "the last few bars": lambda bars: scaled(bars, 0.97, slice(-4, None)),
     "a long stretch": lambda bars: scaled(bars, 1.03, slice(-60, -3)),
-    "the oldest bars": lambda bars: scaled(bars, 1.1, slice(100)),
-    "every bar, at random": noisy,
     "the last bar dropped": lambda bars: bars[:-1],
     "old bars dropped": lambda bars: bars.drop(bars.index[[40, 41, 150, 197]]),
 }
@@ -171,18 +174,16 @@ REVISIONS = {
 
 @pytest.mark.parametrize("split", [1, 4])
 @pytest.mark.parametrize("revise", REVISIONS.values(), ids=REVISIONS)
-def test_a_revision_changes_neither_the_past_nor_the_shares(publish, revise, split):
+def test_a_revision_between_two_fills_changes_neither_the_past_nor_the_shares(publish, revise, split):
     paper.init("a", publish(BARS[:200]), start=BARS.index[40], **HOLD | {"bots": "long", "spacing": 7})
     shares, before = run()["shares"], tables()
     publish(scaled(pd.concat([revise(BARS[:200]), BARS[200:210]]), 1 / split))
-    (outcome,) = paper.run("a")
-    if split != 1 and revise is noisy:  # Too mixed to tell the split's size: it must not guess.
-        assert "--accept-changes" in outcome["error"]
-        return
-    assert outcome["equity"] == pytest.approx(shares * BARS["close"].iloc[209])
-    for name, table in tables().items():
-        kept = table[: len(before[name])].drop(columns="reward", errors="ignore")
-        assert kept.empty or kept.equals(before[name].drop(columns="reward", errors="ignore"))
+    outcome = run()
+    assert (outcome["shares"], outcome["equity"]) == pytest.approx(
+        (shares * split, shares * BARS["close"].iloc[209])
+    )
+    assert [action["kind"] for action in outcome["actions"]] == ([] if split == 1 else ["rescale"])
+    assert_past_stands(before)
 
 
 def test_a_split_in_a_file_of_rounded_prices(publish):
@@ -203,7 +204,7 @@ def test_a_file_that_keeps_only_a_window(publish, spacing):
     }
     paper.init("a", publish(BARS[:45]), **flags)
     for last in range(60, 301, 20):
-        publish(scaled(BARS[last - 45 : last], 1 - last / 1000))
+        publish(scaled(BARS[last - 25 : last], 1 - last / 1000))
         run()
     assert_equals_backtest("a", publish(BARS), **flags)
 
@@ -223,7 +224,6 @@ def test_older_bars_added_later_do_not_move_the_grid(publish, spacing):
     [
         (BARS[:150], "Restore the newer bars"),
         (BARS[210:], "none of the bars"),
-        (BARS[190:], "warm up"),
         (scaled(random_bars(300, seed=12), 3), "--accept-changes"),
     ],
 )

@@ -1,154 +1,208 @@
-"""All that a run needs to know of an account. Its size does not grow with the account's age."""
+"""All that an account remembers, but for the rows of its journal. Times are in nanoseconds.
 
-import json
-from dataclasses import asdict, dataclass, replace
+Its money is not carried from run to run. Each run walks the recorded decisions over the booked prices again,
+which is what lets it correct the money when a source corrects the prices.
+"""
+
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tradebandit import workspace
 from tradebandit.engine import Floats, Ints
-from tradebandit.errors import TradebanditError
+from tradebandit.trading.agents import NONE, Agent
 from tradebandit.trading.settings import Settings
 
-
-@dataclass(frozen=True)
-class Purse:
-    """Money at the last booked close."""
-
-    position: float
-    cash: float
-    shares: float
-    equity: float
-    filled: int = 0
-    """When the shares last changed hands. Times are in nanoseconds."""
+State = Literal["active", "paused", "closed"]
+Follows = Literal["bot", "positions", "weights"]
+"""The first bot as it is written, a position that the agent chose, or the bots by the agent's weights."""
+PORTFOLIO = "portfolio"
+"""The name of a part that holds several symbols."""
 
 
-@dataclass(frozen=True)
-class Learner:
-    """The agent just before its latest decision, whose round is played again once its reward is known."""
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """A symbol, where its prices come from, and those that the account has booked."""
 
-    arrays: dict[str, NDArray[Any]]
-    opening: dict[str, Any]
-    """The fields of the track's `Opening`."""
-    advice: NDArray[Any]
-    position: float
-    """What it then decided."""
-
-
-@dataclass(frozen=True)
-class Standing:
-    """Where one symbol stands after its last booked bar."""
-
-    first: int
-    """The time of the first decision, which anchors the grid."""
-    times: Ints
-    quotes: Floats
-    """With `times`: the ledger's table from the latest decision on, adjusted as in the last run."""
-    known_times: Ints
-    known_closes: Floats
-    """A sample of the adjusted history as it last looked, to tell how it has been restated since."""
-    scale: float
-    """A real share's price over the adjusted price, on the last bar."""
-    learner: Learner
-    own: Purse
-    holding: Purse
-    """Buy-and-hold's."""
-
-    @property
-    def as_of(self) -> pd.Timestamp:
-        return pd.Timestamp(self.times[-1])
-
-
-@dataclass(frozen=True)
-class Part:
-    symbol: str
+    name: str
     source: str
-    kind: str
-    player: int
-    warmup: int
+    ticker: str | None
+    kind: Any
     bars_per_year: float
+    bar_size: str | None
     intraday: bool
     closes_only: bool
     currency: str | None
     exchange: str | None
     timezone: str | None
-    standing: Standing | None = None
+    bars: pd.DataFrame
+    """Its whole history, adjusted as in the last run: the usual columns, `quoted`, and any others."""
+    joined: int | None = None
+    """The bar at which a different history was accepted. Earlier ones are no longer compared."""
+
+
+@dataclass(frozen=True, eq=False)
+class Said:
+    """What one bot said, as the ledger's `Targets` but with time on the first axis."""
+
+    times: Ints
+    signals: NDArray[np.uint8] | None
+    weights: Floats
+    distances: Floats | None
+    """The gaps of its exits as shares of the close, so that no adjustment changes them."""
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """The agent just before its latest decision, whose round is played again once its reward is known."""
+
+    round: int
+    arrays: dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    """The bots and the agent that ran one part for a while, with all that they said and decided."""
+
+    bots: list[str]
+    start: int
+    """Anchors its schedules."""
+    learn_from: int | None
+    since: int
+    """It takes the money over at its first decision from then on."""
+    spacing: int | str | None = None
+    follows: Follows = "bot"
+    band: float = 0.0
+    said: list[Said] = field(default_factory=list)
+    polled: list[bool] = field(default_factory=list)
+    decisions: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    choices: NDArray[Any] = field(default_factory=lambda: np.empty(0))
+    """The agent's, for the last so many decisions: a position, a bot, or a row of weights."""
+    learner: Learner | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Balance:
+    """What the journal's rows add up to, at the last booked close."""
+
+    as_of: int
+    equity: float
+    cash: float
+    shares: list[float]
+    """Real ones, of each symbol."""
+    buy_and_hold: float
+
+
+class Level(TypedDict):
+    """A resting order that closes one bot's share of a holding."""
+
+    symbol: str
+    kind: Literal["stop", "take"]
+    side: Literal["buy", "sell"]
+    price: float
+    shares: float
+    bot: str
+    change: Literal["set", "move", "keep", "cancel"]
+    estimated: bool
+    """Whether it is measured from the last close, because its entry is still to be filled."""
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A pot of cash with its symbols. A basket has one for each symbol, and any other account just one."""
+
+    listings: list[Listing]
+    player: int
+    warmup: int
+    strategies: list[Strategy] = field(default_factory=list)
+    balance: Balance | None = None
     """None until the bar of its first decision has come."""
-    unsupervised: Standing | None = None
-    """In a supervised account, where it would stand without the supervisor."""
+    deposits: list[tuple[int, float]] = field(default_factory=list)
+    """Those made by hand, each with the close after which it is invested."""
+    rates: pd.Series | None = None
+    """The yearly interest that was known at each close, where it comes from a source."""
+    levels: list[Level] = field(default_factory=list)
+    unsupervised_equity: float | None = None
+    vetoed: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.listings[0].name if len(self.listings) == 1 else PORTFOLIO
+
+    @property
+    def as_of(self) -> int | None:
+        return self.balance.as_of if self.balance else None
+
+    @property
+    def symbols(self) -> list[str]:
+        return [listing.name for listing in self.listings]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Backtested:
+    """What the present bots and agent made of the history before they began."""
+
+    first: int
+    last: int
+    units: NDArray[np.float32]
+    """(runs, bars)"""
+
+
+@dataclass(frozen=True, eq=False)
 class Account:
     given: dict[str, Any]
     """The settings, flat and with absolute paths."""
-    agent: dict[str, Any]
-    """The fields of the `Agent`, with the policy that `recommended` meant when the account was opened."""
+    policy: str
+    """What the agent's name meant on the day it was chosen."""
     bots: list[str]
     files: dict[str, str]
     """The SHA-256 of each file of the user's code."""
     parts: list[Part]
-    home: str = ""
+    home: str
     """The workspace in which the paths held."""
-
-    def moved_to(self, home: Path) -> "Account":
-        """With the files that lay inside the workspace looked for where that now is."""
-        if not self.home or Path(self.home) == home:
-            return self
-
-        def moved(value: Any) -> Any:
-            if isinstance(value, list):
-                return list(map(moved, value))
-            inside = isinstance(value, str) and Path(value).is_relative_to(self.home)
-            return str(home / Path(value).relative_to(self.home)) if inside else value
-
-        return replace(
-            self,
-            given={key: moved(value) for key, value in self.given.items()},
-            agent={key: moved(value) for key, value in self.agent.items()},
-            files={moved(file): digest for file, digest in self.files.items()},
-            parts=[replace(part, source=moved(part.source)) for part in self.parts],
-            home=str(home),
-        )
-
-    @property
-    def setup(self) -> tuple[Any, ...]:
-        """What a run may change without booking a bar."""
-        return self.given, self.files, self.home
+    state: State = "active"
+    benchmark: Listing | None = None
+    backtested: Backtested | None = None
+    announced: list[str] = field(default_factory=list)
+    """The orders and levels that a message has told of."""
+    untold: list[str] = field(default_factory=list)
+    """Notes for the next run to give."""
 
     @cached_property
     def settings(self) -> Settings:
         return Settings.of(self.given)
 
     @property
+    def agent(self) -> Agent | None:
+        if self.policy == NONE:
+            return None
+        return replace(Agent.of(self.settings.agent, self.settings, ()), policy_name=self.policy)
+
+    @property
+    def listings(self) -> list[Listing]:
+        return [listing for part in self.parts for listing in part.listings]
+
+    @property
     def part_cash(self) -> float:
         return self.settings.cash / len(self.parts)
 
-    def to_json(self) -> str:
-        return json.dumps(asdict(self), default=_pack)
+    def in_workspace(self) -> "Account":
+        """With the files that lay inside the workspace looked for where that now is."""
 
-    @classmethod
-    def from_json(cls, text: str | bytes) -> "Account":
-        account = json.loads(text, object_hook=_unpack)
-        for part in account["parts"]:
-            for key in ("standing", "unsupervised"):
-                if standing := part.get(key):
-                    purses = {name: Purse(**standing[name]) for name in ("own", "holding")}
-                    part[key] = Standing(**standing | purses | {"learner": Learner(**standing["learner"])})
-        return cls(**account | {"parts": [Part(**part) for part in account["parts"]]})
+        def moved(listing: Listing) -> Listing:
+            return replace(listing, source=workspace.moved(listing.source, self.home))
 
-
-def _pack(value: np.ndarray | np.generic) -> Any:
-    if value.dtype.kind not in "biuf":
-        raise TradebanditError(f"The agent keeps an array of {value.dtype}; a journal stores only numbers.")
-    if isinstance(value, np.generic):
-        return value.item()
-    return {"$array": value.ravel().tolist(), "dtype": value.dtype.name, "shape": value.shape}
-
-
-def _unpack(value: dict[str, Any]) -> Any:
-    return np.array(value["$array"], value["dtype"]).reshape(value["shape"]) if "$array" in value else value
+        return replace(
+            self,
+            given=workspace.moved(self.given, self.home),
+            policy=workspace.moved(self.policy, self.home),
+            files=workspace.moved(self.files, self.home),
+            parts=[replace(part, listings=list(map(moved, part.listings))) for part in self.parts],
+            benchmark=self.benchmark and moved(self.benchmark),
+            home=str(workspace.home()),
+        )

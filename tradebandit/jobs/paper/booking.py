@@ -1,80 +1,153 @@
-"""Carry money over the new bars with the backtest's ledger, and say what happened in real shares."""
+"""The journal's rows for one part: what its walk did on the new bars, in real shares and quoted prices."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from tradebandit.engine import Floats, Ints
-from tradebandit.jobs.paper.account import Purse
-from tradebandit.jobs.paper.shares import Event
-from tradebandit.markets.one_symbol import ledger
-from tradebandit.markets.one_symbol.ledger import Quotes
+from tradebandit.jobs.paper.account import Balance
+from tradebandit.jobs.paper.deciding import Decided
+from tradebandit.jobs.paper.listings import Update
+from tradebandit.jobs.paper.replay import PartReplay
+from tradebandit.ledger.book import AT_OPEN
+from tradebandit.ledger.panel import CLOSE, TRADING
+from tradebandit.trading.rounds import rounds_table
+
+ROUNDING = 1e-4
+"""Without an event, a smaller change in a vendor's adjustment is rounding."""
+NEGLIGIBLE = 1e-5
+"""Of the equity. New prices that change an account by less need no correction."""
+Action = tuple[np.datetime64, str, str, float, float, float, float]
+ACTION = ["date", "symbol", "kind", "value", "shares_before", "shares_after", "cash"]
 
 
-@dataclass(frozen=True)
-class Booked:
-    """The arrays have an entry for each bar, from the one on which the money stood."""
-
-    purse: Purse
-    equity: Floats
-    positions: Floats
-    shares: Floats
-    fills: pd.DataFrame
-    orders: pd.DataFrame
-
-
-def book(purse: Purse, worth: float, quotes: Quotes, scales: Floats, bars: Ints, wanted: Floats) -> Booked:
-    """Take `purse` from the first of `quotes` to the last, aiming at `wanted[i]` from the close of `bars[i]`.
-
-    `worth` is how many adjusted shares one of the purse's is.
-    """
-    times, last = quotes.times.view("datetime64[ns]"), len(quotes.times) - 1
-    equity, fills = np.empty(last + 1), np.empty((len(bars), 3))
-    account = (purse.position, purse.cash, purse.shares * worth)
-    (position, cash, units), _ = ledger.walk(
-        quotes.table, quotes.costs, bars, wanted, last, account, equity, fills
+def balance_at(replay: PartReplay, bar: int) -> Balance:
+    statement, row = replay.statement, bar - replay.first
+    cash = statement.equity[row] - statement.shares[:, row] @ replay.panel.prices[CLOSE, :, bar]
+    return Balance(
+        int(replay.panel.times[bar]),
+        float(statement.equity[row]),
+        float(cash) if abs(cash) > 1e-11 * statement.equity[row] else 0.0,
+        replay.real_shares(bar).tolist(),
+        float(replay.held.equity[row]),
     )
-    rounds = np.flatnonzero(fills[:, ledger.TRADED])
-    filled, (traded, price, fee) = bars[rounds] + 1, fills[rounds].T
-    alive = np.append(equity[0], equity[:-1]) > 0
-    positions = np.append(purse.position, np.repeat(wanted, np.diff(bars, append=last))) * alive
-    changes = np.zeros(last + 1)
-    changes[0], changes[filled] = account[2], traded
-    shares = np.where((positions != 0) & (equity > 0), changes.cumsum() / scales, 0.0)
-    held = np.append(purse.position, wanted[:-1])
-    orders = pd.DataFrame(
-        {"date": times[bars], "side": side(wanted - held), "held": held, "position": wanted}
+
+
+def decisions(decided: Decided) -> pd.DataFrame:
+    """The new ones, after the one before them if the same strategy made it."""
+    replay = decided.replay
+    strategy = replay.part.strategies[-1]
+    table = rounds_table(replay.accounts(strategy, strategy.start), replay.statement, decided.reasons)
+    table = table.iloc[-decided.count - 1 :]
+
+    def packed(prefix: str) -> list[str]:
+        return list(map(json.dumps, table.filter(regex=f"^{prefix}_").to_numpy().tolist()))
+
+    return table[["date", "position", "probability", "reward", "target"]].assign(
+        advice=packed("advice"),
+        weights=packed("weight"),
+        symbol=replay.part.name,
+        strategy=len(replay.part.strategies) - 1,
     )
-    last_fill = int(quotes.times[filled[-1]]) if len(filled) else purse.filled
-    return Booked(
-        Purse(position, cash, units / scales[-1], equity[-1], last_fill),
-        equity,
-        positions,
-        shares,
-        pd.DataFrame({
-            "date": times[filled],
-            "side": side(traded),
-            "shares": np.abs(traded) / scales[filled],
-            "price": price * scales[filled],
-            "fee": fee,
-            "position": wanted[rounds],
-        }),
-        orders[(wanted != held) & (equity[bars] > 0)],
-    )  # fmt: skip
 
 
-def side(change: Floats | float) -> np.ndarray:
-    return np.where(change > 0, "buy", "sell")
+def carried_out(replay: PartReplay, bar: int) -> float:
+    """The position that a decision on `bar` had led to by the next close."""
+    statement, row = replay.statement, bar + 1 - replay.first
+    held = statement.shares[:, row] @ replay.panel.prices[CLOSE, :, bar + 1]
+    return round(held / statement.equity[row], 12) if statement.equity[row] > 0 else 0.0
 
 
-def actions(events: list[Event], times: Ints, opening_shares: float, shares: Floats) -> pd.DataFrame:
-    """Each event with the shares before and after it. It comes before any fill on its day."""
-    rows, bar, held = [], 0, opening_shares
-    for event in events:
-        if event.bar != bar:
-            bar, held = event.bar, shares[event.bar - 1]
-        rows.append((times[max(bar, 1)], event.kind, event.value, held, held * event.multiplier))
-        held *= event.multiplier
-    columns = ["date", "kind", "value", "shares_before", "shares_after"]
-    return pd.DataFrame(rows, columns=columns).astype({"date": "datetime64[ns]"})
+def equity(replay: PartReplay, first: int) -> pd.DataFrame:
+    statement, panel, rows = replay.statement, replay.panel, slice(first - replay.first, None)
+    value, held = statement.equity[rows], statement.values[:, rows].sum(axis=0)
+    closes = (panel.prices[CLOSE, 0] * panel.quoted[0])[first:-1]
+    return pd.DataFrame({
+        "date": panel.dates[first:],
+        "symbol": replay.part.name,
+        "equity": value,
+        "buy_and_hold": replay.held.equity[rows],
+        "position": np.divide(held, value, out=np.zeros(len(value)), where=value > 0).round(12),
+        "close": closes if panel.symbols == 1 else np.nan,
+        "interest": panel.interest[first:-1],
+    })  # fmt: skip
+
+
+def fills(replay: PartReplay, first: int) -> pd.DataFrame:
+    made = replay.statement.fills
+    return replay.sheet.table(made[made["bar"] >= first])
+
+
+def orders(replay: PartReplay, first: int) -> pd.DataFrame:
+    """Those given at the closes from `first` on, each with the position that was then held."""
+    statement, panel = replay.statement, replay.panel
+    made = np.concatenate([statement.fills, statement.orders], dtype=statement.fills.dtype)
+    made = made[(made["bar"] > first) & (made["phase"] == AT_OPEN)]
+    rows = made["bar"] - 1 - replay.first
+    held = statement.values[made["symbol"], rows] / statement.equity[rows]
+    table = replay.sheet.table(made).drop(columns=["price", "fee"])
+    return table.assign(date=panel.dates[made["bar"] - 1], held=held.round(12))
+
+
+def events(replay: PartReplay, updates: Sequence[Update], first: int) -> Iterator[Action]:
+    """What changed the shares or the cash without a fill, from bar `first` on."""
+    panel = replay.panel
+    for symbol, update in enumerate(updates):
+        multipliers = panel.quoted[symbol, first - 1 : -2] / panel.quoted[symbol, first:-1]
+        splits, dividends = _stated_events(update, panel.dates[first:])
+        unexplained = np.abs(multipliers / splits - 1) > (ROUNDING if update.states_quotes else 1e-9)
+        listed = panel.listed[symbol, first - 1 : -2] & (panel.status[symbol, first:-1] == TRADING)
+        for row in np.flatnonzero(listed & ((splits != 1) | (dividends != 0) | unexplained)).tolist():
+            about, held = (
+                (panel.dates[first + row], update.listing.name),
+                replay.real_shares(first + row - 1)[symbol],
+            )
+            after = held * multipliers[row]
+            if splits[row] != 1:
+                yield *about, "split", splits[row], held, held * splits[row], 0.0
+            if dividends[row]:
+                yield *about, "dividend", dividends[row], held * splits[row], after, 0.0
+            elif unexplained[row]:
+                yield *about, "rescale", multipliers[row] / splits[row], held * splits[row], after, 0.0
+    paid_in = replay.statement.paid_in[first - replay.first :]
+    for row in np.flatnonzero(paid_in).tolist():
+        kind = "deposit" if paid_in[row] > 0 else "withdrawal"
+        yield (
+            panel.dates[first + row],
+            replay.part.name,
+            kind,
+            abs(paid_in[row]),
+            np.nan,
+            np.nan,
+            paid_in[row],
+        )
+
+
+def corrections(replay: PartReplay, booked: Balance, right: Balance) -> list[Action]:
+    """What takes the account from the balance that it booked to the one that the corrected prices give."""
+    panel, bar = replay.panel, replay.bar(booked.as_of)
+    closes = panel.prices[CLOSE, :, bar] * panel.quoted[:, bar]
+    values, cash = (np.array(right.shares) - booked.shares) * closes, right.cash - booked.cash
+    least, date = NEGLIGIBLE * max(booked.equity, right.equity), panel.dates[min(bar + 1, panel.last)]
+    changed = np.flatnonzero(np.abs(values) > least).tolist() or ([0] if abs(cash) > least else [])
+    rows = []
+    for symbol in changed:
+        before, after = booked.shares[symbol], right.shares[symbol]
+        rows.append(
+            (date, replay.part.symbols[symbol], "correction", values[symbol] + cash, before, after, cash)
+        )
+        cash = 0.0  # the first row has it all
+    return rows
+
+
+def _stated_events(update: Update, dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The splits, and the dividends on a share of their own day."""
+    if (quotes := update.seen.quotes) is None:
+        return np.ones(len(dates)), np.zeros(len(dates))
+    # The quotes are in the shares of their newest day, which may lie after the last bar.
+    later_splits = quotes["split"][::-1].cumprod()[::-1] / quotes["split"]
+    dividends = quotes["dividend"] * later_splits
+    return quotes["split"].reindex(dates, fill_value=1.0).to_numpy(), dividends.reindex(
+        dates, fill_value=0.0
+    ).to_numpy()

@@ -16,7 +16,7 @@ from tradebandit import workspace
 from tradebandit.data import calendars, clock
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs.paper import journal as journals
-from tradebandit.jobs.paper.account import Part
+from tradebandit.jobs.paper.account import Listing
 
 MARGIN = pd.Timedelta(minutes=15)
 WITHOUT_EXCHANGE = pd.Timedelta(hours=23)
@@ -25,16 +25,16 @@ SYSTEM_ZONE = Path("/etc/localtime")
 
 def cron(name: str, at: str | None = None) -> dict[str, Any]:
     """The `line` to paste into a crontab, and `when` it runs, in words. Nothing is installed."""
-    with journals.opened(name) as journal:
-        parts = journal.account().parts
-    schedule, when = _schedule(parts, at)
+    with journals.reading(name) as journal:
+        listings = journal.account().listings
+    schedule, when = _schedule(listings, at)
     variables = {"TRADEBANDIT_HOME": str(workspace.home())}
     if paths := os.environ.get("PYTHONPATH"):
         variables["PYTHONPATH"] = os.pathsep.join(
             str(Path(path).absolute()) for path in paths.split(os.pathsep)
         )
     # -P keeps files in the folder where cron starts from shadowing modules.
-    command = [sys.executable, "-P", "-m", "tradebandit", "paper", "run", name]
+    command = [sys.executable, "-P", "-m", "tradebandit", "paper", "run", name, "--quiet"]
     words = [*(f"{key}={quoted(value)}" for key, value in variables.items()), *map(quoted, command)]
     return {"name": name, "line": " ".join([schedule, *words]), "schedule": schedule, "when": when}
 
@@ -52,22 +52,22 @@ def quoted(word: str) -> str:
     )
 
 
-def _schedule(parts: list[Part], at: str | None) -> tuple[str, str]:
+def _schedule(listings: list[Listing], at: str | None) -> tuple[str, str]:
     """Every day, since a run with nothing to do is harmless and makes up for one that failed."""
-    standing = parts[0].standing
     if at is not None:
         if not (match := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", at.strip())):
             raise TradebanditError(f"--at must be a time such as 22:30, not {at!r}.")
         offset, reason = pd.Timedelta(hours=int(match[1]), minutes=int(match[2])), ""
-    elif parts[0].intraday:
-        bar = np.diff(standing.known_times).min() / 60e9 if standing else 60
+    elif listings[0].intraday:
+        steps = np.diff(listings[0].bars.index[-30:].to_numpy()) / np.timedelta64(1, "m")
+        bar = steps.min(initial=60)
         minutes = max(step for step in (1, 2, 5, 10, 15, 30, 60) if step <= max(bar, 1))
         return f"{'0' if minutes == 60 else f'*/{minutes}'} * * * *", f"every {minutes} min"
-    elif listed := [part for part in parts if part.kind == "yahoo"]:
-        offset = max(map(_finished, {(part.exchange, part.timezone) for part in listed})) + MARGIN
+    elif listed := [one for one in listings if one.kind == "yahoo" or one.exchange]:
+        offset = max(map(_finished, {(one.exchange, one.timezone) for one in listed})) + MARGIN
         reason = ", which is after the close in every season"
     else:
-        offset, reason = WITHOUT_EXCHANGE, "; a file names no exchange, so pass --at if it is updated later"
+        offset, reason = WITHOUT_EXCHANGE, "; the file names no exchange, so pass --at if it is updated later"
     hour, minute = offset.components.hours, offset.components.minutes
     return f"{minute} {hour} * * *", f"every day at {hour:02}:{minute:02} on this machine's clock{reason}"
 

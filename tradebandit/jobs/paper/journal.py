@@ -5,16 +5,17 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from hashlib import sha256
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from tradebandit import workspace
+from tradebandit.data import clock
 from tradebandit.errors import TradebanditError, unknown
+from tradebandit.jobs.paper import blocks, stored
 from tradebandit.jobs.paper.account import Account
 
-FORMAT = 1
 APPLICATION = int.from_bytes(b"tbpa")
 FOLDER = "paper"
 FILE = "journal.sqlite"
@@ -22,71 +23,94 @@ NAME = re.compile(r"\w([\w.-]{0,58}[\w-])?")
 PATIENCE = 120.0
 """Seconds to wait for another run to finish."""
 
-_ROW = "symbol TEXT NOT NULL, date TEXT NOT NULL"
-_KEY = "caught_up INTEGER NOT NULL, PRIMARY KEY (symbol, date)"
-SCHEMA = f"""
-PRAGMA application_id = {APPLICATION};
-PRAGMA user_version = {FORMAT};
-CREATE TABLE account (id INTEGER PRIMARY KEY CHECK (id = 1), document TEXT NOT NULL, sha256 TEXT NOT NULL);
-CREATE TABLE decisions (
-    {_ROW}, position REAL, probability REAL, reward REAL, advice TEXT, weights TEXT, {_KEY});
-CREATE TABLE orders ({_ROW}, side TEXT, held REAL, position REAL, {_KEY});
-CREATE TABLE fills ({_ROW}, side TEXT, shares REAL, price REAL, fee REAL, position REAL, {_KEY});
-CREATE TABLE actions (
-    {_ROW}, kind TEXT, value REAL, shares_before REAL, shares_after REAL, caught_up INTEGER);
-CREATE TABLE equity (
-    {_ROW}, equity REAL, buy_and_hold REAL, position REAL, close REAL, interest REAL, {_KEY});
-CREATE TABLE notes (time TEXT NOT NULL, note TEXT NOT NULL);
-"""
+
+class Message(NamedTuple):
+    title: str
+    body: str
 
 
 class Journal:
     """Open inside one transaction."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+        self.connection = connection
 
     def account(self) -> Account:
-        stored = self._connection.execute("SELECT CAST(document AS BLOB), sha256 FROM account").fetchone()
-        if not stored or sha256(stored[0]).hexdigest() != stored[1]:
-            raise sqlite3.DatabaseError("its state does not match its checksum")
-        return Account.from_json(stored[0])
+        return stored.ACCOUNT.read(self.document())
 
     def save(self, account: Account) -> None:
-        document = account.to_json()
-        checksum = sha256(document.encode()).hexdigest()
-        self._connection.execute("REPLACE INTO account VALUES (1, ?, ?)", (document, checksum))
+        self.save_document(stored.ACCOUNT.write(account))
+
+    def document(self) -> dict[str, Any]:
+        row = self.connection.execute("SELECT CAST(document AS BLOB), sha256 FROM account").fetchone()
+        if not row or blocks.checksum(row[0]) != row[1]:
+            raise sqlite3.DatabaseError("its state does not match its checksum")
+        return blocks.unpack(row[0], dict(self.connection.execute("SELECT sha256, data FROM blocks")))
+
+    def save_document(self, document: dict[str, Any]) -> None:
+        text, needed = blocks.pack(document)
+        checksum, execute = blocks.checksum(text.encode()), self.connection.executemany
+        if self.connection.execute("SELECT 1 FROM account WHERE sha256 = ?", [checksum]).fetchone():
+            return
+        kept = {name for (name,) in self.connection.execute("SELECT sha256 FROM blocks")}
+        execute("DELETE FROM blocks WHERE sha256 = ?", zip(sorted(kept - needed.keys())))
+        execute("INSERT INTO blocks VALUES (?, ?)", (row for row in needed.items() if row[0] not in kept))
+        execute("REPLACE INTO account VALUES (1, ?, ?)", [(text, checksum)])
 
     def append(self, table: str, rows: pd.DataFrame) -> None:
         if "date" in rows:
             rows = rows.assign(date=rows["date"].astype(str))
-        self._connection.executemany(
+        self.connection.executemany(
             f"INSERT INTO {table} ({', '.join(rows)}) VALUES ({', '.join('?' * rows.shape[1])})",
             zip(*(column.tolist() for _, column in rows.items()), strict=True),
         )
 
-    def reward_latest(self, symbol: str, reward: float) -> None:
-        """The one thing that is ever added to a stored row."""
-        self._connection.execute(
-            "UPDATE decisions SET reward = :reward WHERE symbol = :symbol AND reward IS NULL "
-            "AND date = (SELECT max(date) FROM decisions WHERE symbol = :symbol)",
-            {"reward": reward, "symbol": symbol},
-        )
+    def note(self, notes: list[str]) -> None:
+        self.connection.executemany("INSERT INTO notes VALUES (?, ?)", [(now(), note) for note in notes])
 
-    def latest_decision(self, symbol: str) -> sqlite3.Row:
-        cursor = self._connection.cursor()
+    def has_noted(self, note: str) -> bool:
+        return bool(self.connection.execute("SELECT 1 FROM notes WHERE note = ?", [note]).fetchone())
+
+    def complete_latest(self, part: str, **outcome: float) -> None:
+        """Add what came of a part's latest decision: the only change that a stored row ever sees."""
+        for column, value in outcome.items():
+            self.connection.execute(
+                f"UPDATE decisions SET {column} = ? WHERE rowid = ?",
+                (value, self.latest_decision(part)["rowid"]),
+            )
+
+    def latest_decision(self, part: str) -> sqlite3.Row:
+        cursor = self.connection.cursor()
         cursor.row_factory = sqlite3.Row
-        query = "SELECT * FROM decisions WHERE symbol = ? ORDER BY date DESC LIMIT 1"
-        return cursor.execute(query, [symbol]).fetchone()
+        query = "SELECT rowid, * FROM decisions WHERE symbol = ? ORDER BY date DESC, strategy DESC LIMIT 1"
+        return cursor.execute(query, [part]).fetchone()
 
     def table(self, name: str) -> pd.DataFrame:
         """All of a table, in the order it was written."""
-        cursor = self._connection.execute(f"SELECT * FROM {name} ORDER BY rowid")
+        cursor = self.connection.execute(f"SELECT * FROM {name} ORDER BY rowid")
         rows = pd.DataFrame(cursor.fetchall(), columns=[column[0] for column in cursor.description])
         if "date" in rows:
             rows["date"] = pd.to_datetime(rows["date"], format="ISO8601").astype("datetime64[ns]")
             rows["caught_up"] = rows["caught_up"].astype(bool)
         return rows
+
+    def post(self, message: Message) -> None:
+        self.connection.execute("INSERT INTO outbox VALUES (NULL, ?, ?, ?)", (now(), *message))
+
+    def outbox(self) -> list[Message]:
+        return [
+            Message(*row) for row in self.connection.execute("SELECT title, body FROM outbox ORDER BY id")
+        ]
+
+    def remove_oldest_message(self) -> None:
+        self.connection.execute("DELETE FROM outbox WHERE id = (SELECT min(id) FROM outbox)")
+
+    def clear_outbox(self) -> None:
+        self.connection.execute("DELETE FROM outbox")
+
+
+def now() -> str:
+    return clock.now().isoformat(timespec="seconds")
 
 
 def names() -> list[str]:
@@ -102,6 +126,12 @@ def folder_of(name: str) -> Path:
     return workspace.home() / FOLDER / name
 
 
+def existing_folder(name: str) -> Path:
+    if not (folder := folder_of(name)).is_dir():
+        raise unknown("account", name, names()) if names() else no_accounts()
+    return folder
+
+
 def no_accounts() -> TradebanditError:
     return TradebanditError(
         f"There is no paper account in {workspace.home()}. "
@@ -115,16 +145,21 @@ def require_unused(name: str) -> None:
 
 
 @contextmanager
-def creating(name: str) -> Iterator[Journal]:
-    """A new journal, which gets its name only once it is complete."""
+def creating(name: str) -> Iterator[tuple[Journal, Path]]:
+    """A new journal and its folder, which gets its name only once it is complete."""
     workspace.writable_folder(FOLDER)
     folder = folder_of(name)
     scratch = workspace.scratch_name(folder)
     try:
         scratch.mkdir()
-        with _connected(name, scratch / FILE, "rwc") as connection:
-            connection.executescript(f"BEGIN; {SCHEMA}")
-            yield Journal(connection)
+        (scratch / FILE).touch()
+        with _connected(name, scratch / FILE) as connection:
+            connection.execute("BEGIN")
+            connection.execute(f"PRAGMA application_id = {APPLICATION}")
+            connection.execute(f"PRAGMA user_version = {stored.FORMAT}")
+            for table, columns in stored.TABLES.items():
+                connection.execute(f"CREATE TABLE {table} ({columns})")
+            yield Journal(connection), scratch
         try:
             scratch.rename(folder)  # fails on a folder with anything in it
         except OSError:
@@ -135,37 +170,58 @@ def creating(name: str) -> Iterator[Journal]:
 
 
 @contextmanager
-def opened(name: str, writing: bool = False) -> Iterator[Journal]:
-    """A writer takes the lock before it reads, so that a second run sees the first one's work."""
-    folder = folder_of(name)
-    if not folder.is_dir():
-        raise unknown("account", name, names()) if names() else no_accounts()
-    with _connected(name, folder / FILE, "rw") as connection:
-        connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-
-        def pragma(name: str) -> object:
-            return connection.execute(f"PRAGMA {name}").fetchone()[0]
-
-        if pragma("application_id") != APPLICATION:
-            raise sqlite3.DatabaseError("it is empty, or no journal")
-        if pragma("user_version") not in range(FORMAT + 1):
-            raise TradebanditError(
-                f"The account {name} was saved by a newer tradebandit. Upgrade to open it."
-            )
-        if pragma("quick_check(1)") != "ok":
-            raise sqlite3.DatabaseError("it fails SQLite's check")
-        yield Journal(connection)
+def writing(name: str) -> Iterator[Journal]:
+    """Takes the lock before it reads, so that a second run sees the first one's work."""
+    with _connected(name, existing_folder(name) / FILE) as connection:
+        connection.execute("BEGIN IMMEDIATE")
+        yield _checked(name, connection)
 
 
 @contextmanager
-def _connected(name: str, path: Path, mode: str) -> Iterator[sqlite3.Connection]:
+def reading(name: str) -> Iterator[Journal]:
+    """A copy in memory: a reader holds up no run, and leaves an older format as it is."""
+    with (
+        _connected(name, existing_folder(name) / FILE) as connection,
+        closing(sqlite3.connect(":memory:", isolation_level=None)) as copy,
+    ):
+        connection.execute("BEGIN")
+        connection.execute("PRAGMA schema_version")  # waits for a commit, where the copy would spin
+        connection.backup(copy)
+        connection.commit()
+        yield _checked(name, copy)
+
+
+def _checked(name: str, connection: sqlite3.Connection) -> Journal:
+    """In the present format, to which an older one is brought inside the caller's transaction."""
+
+    def pragma(name: str) -> Any:
+        return connection.execute(f"PRAGMA {name}").fetchone()[0]
+
+    if pragma("application_id") != APPLICATION or pragma("user_version") < 1:
+        raise sqlite3.DatabaseError("it is empty, or no journal")
+    if pragma("user_version") > stored.FORMAT:
+        raise TradebanditError(f"The account {name} was saved by a newer tradebandit. Upgrade to open it.")
+    if pragma("quick_check(1)") != "ok":
+        raise sqlite3.DatabaseError("it fails SQLite's check")
+    journal = Journal(connection)
+    for version in range(pragma("user_version"), stored.FORMAT):
+        from tradebandit.jobs.paper.upgrading import STEPS
+
+        STEPS[version](journal)
+        connection.execute(f"PRAGMA user_version = {version + 1}")
+    return journal
+
+
+@contextmanager
+def _connected(name: str, path: Path) -> Iterator[sqlite3.Connection]:
     """Commits if the block ends well. Closing without that rolls back."""
     try:
-        # By path, because SQLite takes no URI that names a server, as that of a network share does.
-        if mode == "rw" and not path.is_file():
+        if not path.is_file():
             raise sqlite3.DatabaseError("the file is missing")
+        # By path, because SQLite takes no URI that names a server, as that of a network share does.
         with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as connection:
             connection.execute("PRAGMA synchronous = EXTRA")
+            connection.execute("PRAGMA cache_spill = OFF")  # or a long run would lock readers out
             yield connection
             connection.commit()
     except (sqlite3.Error, UnicodeDecodeError) as error:
@@ -178,7 +234,7 @@ def _connected(name: str, path: Path, mode: str) -> Iterator[sqlite3.Connection]
         )
         if code == sqlite3.SQLITE_BUSY:
             problem = f"Another process is still using the account {name}. Try again when it has finished."
-        elif code in cannot_write and (mode == "rwc" or path.exists()):
+        elif code in cannot_write:
             problem = (
                 f"Cannot write the account {name} ({error}), so nothing was changed. "
                 f"Check the disk's free space, and the permissions in {path.parent.parent}."

@@ -1,33 +1,34 @@
 """`paper init`: fix an account's settings, and make its first decision."""
 
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from tradebandit import workspace
-from tradebandit.bots import choose_bots
+from tradebandit import data, workspace
 from tradebandit.console import log
-from tradebandit.errors import TradebanditError
+from tradebandit.errors import TradebanditError, about
+from tradebandit.jobs.paper import choosing, lastrun, listings, notifying, outlook, publishing, updating
 from tradebandit.jobs.paper import journal as journals
 from tradebandit.jobs.paper.account import Account, Part
-from tradebandit.jobs.paper.running import Work, advance, last_day
+from tradebandit.jobs.paper.replay import PartReplay
+from tradebandit.jobs.paper.stepping import Run
 from tradebandit.jobs.paper.summary import status
-from tradebandit.jobs.trading.agents import Agent
-from tradebandit.jobs.trading.symbols import Symbol, basket_notes, form_basket, load_symbols
-from tradebandit.policies.guarded import GuardedPolicy
-from tradebandit.trading import usersfiles
+from tradebandit.jobs.settings.paper import IGNORED
+from tradebandit.report.figures import number
 from tradebandit.trading.settings import Settings, gather
-
-IGNORED = ("verify", "report")
-"""Taken so that a backtest's settings can be used as they are."""
+from tradebandit.trading.universe import Universe, load_all, load_extra, refuse_unlike, span_of
 
 
 def init(
-    name: str, *sources: Any, strategy: str | Path | None = None, as_of: Any = None, **flags: Any
+    name: str,
+    *sources: Any,
+    strategy: str | Path | None = None,
+    as_of: Any = None,
+    notify: str | None = None,
+    **flags: Any,
 ) -> dict[str, Any]:
-    """Open an account on one source or a basket, and return its status. The keywords are `backtest`'s.
+    """Open an account, and return its status. The keywords are `backtest`'s, and `notify` is an apprise URL.
 
     Without `start` it opens on the newest bar, having learnt from all those before.
 
@@ -35,88 +36,104 @@ def init(
     '2018-01-02'
     """
     if Path(name).suffix and Path(name).is_file():
-        raise TradebanditError(f"{name} is a file. Put the account's name first: paper init NAME {name}")
-    journals.require_unused(name)
-    chosen, given = gather(sources, strategy, flags, extra=IGNORED)
-    given = {key: value for key, value in given.items() if key not in IGNORED}
-    if any(isinstance(source, pd.DataFrame | pd.Series) for source in chosen):
-        raise TradebanditError("A paper account reads its source on every run. Save the DataFrame to a file.")
-    settings = Settings.of(given | {"learn_from": given.get("learn_from") if given.get("start") else None})
-    settings = replace(
-        settings,
-        bots=tuple(map(usersfiles.anchored, settings.bots)),
-        agent=usersfiles.anchored(settings.agent),
-    )
-    agent = Agent.of(settings, Agent.of(settings).policy_name)
-    policy = agent.policy()  # a wrong name should not wait for the download
-    if isinstance(policy, GuardedPolicy) and "returns" not in policy.needs:
-        from tradebandit.jobs.simulate.conformance import check_saving
-
-        check_saving(agent.name)  # or the account would drift from its backtest
-    if settings.supervisor:
-        from tradebandit.jobs.trading.masking import refuse_without_cash_arm
-
-        refuse_without_cash_arm(agent, settings)
-    bots = choose_bots(settings.bots)
-    # Whole histories, since the start may be unknown yet or still to come.
-    end = settings.end if as_of is None else last_day(as_of)
-    symbols = []
-    # With no start, `learn_from` only tells the look-ahead check where to begin.
-    whole = replace(settings, start=None, learn_from=settings.first_advice, end=end, interest=0.0)
-    for symbol in load_symbols(chosen, bots, whole):
-        if isinstance(symbol, TradebanditError):
-            raise symbol
-        symbols.append(symbol)
-    symbols = form_basket(symbols)
-    histories = [symbol.prices.bars.index for symbol in symbols]
-    flat = settings.flat() | {"spacing": symbols[0].spacing.label, "offline": False}
+        raise TradebanditError(
+            f"{name} is a file. Put the account's name first: paper init NAME {name}", "name"
+        )
+    with about("name"):
+        journals.require_unused(name)
+    url = None if notify is None else notifying.checked(notify)
+    sources, given = _gathered(sources, strategy, flags)
+    # With no start, `learn_from` waits for the newest bar to become one.
+    learn_from = given.pop("learn_from", None) if given.get("start") is None else None
+    settings, bots = choosing.loadable(Settings.of(given))
+    until = listings.until(as_of, settings)
+    with about("sources"):
+        loaded = [listings.finished(one, until) for one in load_all(sources, replace(settings, end=until))]
+    refuse_unlike(loaded, settings)
+    shown = [listings.cut(prices, until) for prices in loaded]
+    groups = [shown] if any(bot.is_portfolio for bot in bots) else [[prices] for prices in shown]
+    if empty := [group for group in groups if not any(len(prices.bars) for prices in group)]:
+        whole = next(prices for prices in loaded if prices.name == empty[0][0].name)
+        raise TradebanditError(f"No bars lie before --as-of and --end: {span_of(whole)}.", "end")
     if settings.start is None:
-        flat["start"] = max(times[-1] for times in histories)
-        flat["learn_from"] = given.get("learn_from") or min(times[0] for times in histories)
+        settings = _from_the_newest_bar(settings, groups, learn_from)
+    assert settings.start is not None
+    extra, benchmark = load_extra(settings), listings.load_benchmark(settings)
+    setups = choosing.tried(settings, bots, groups, extra)
+    parts = [
+        Part(list(map(listings.listing_of, group)), one.player, 0)
+        for group, one in zip(groups, setups, strict=True)
+    ]
     account = Account(
-        Settings.of(flat).flat(),
-        asdict(agent),
-        [bot.name for bot in bots],
-        usersfiles.digests([*settings.bots, settings.agent], bots),
-        [_part(symbol, source) for symbol, source in zip(symbols, chosen, strict=True)],
+        {},
+        "",
+        [],
+        {},
+        parts,
         str(workspace.home()),
+        benchmark=listings.listing_of(benchmark) if benchmark else None,
     )
-    start = account.settings.start
+    account, notes = choosing.chosen(account, settings, setups, settings.start)
+    indexes = [(setup.universe.index, setup.first) for setup in setups]
     firsts = [
         first
-        for symbol, times in zip(symbols, histories, strict=True)
-        for first in times[max(symbol.first, times.searchsorted(start)) :][:1]
+        for index, warmup in indexes
+        for first in index[max(warmup, index.searchsorted(settings.start)) :][:1]
     ]
-    with journals.creating(name) as journal:
+    with journals.creating(name) as (journal, folder):
+        run, replays = Run(journal, bots, extra), list[PartReplay]()
         if firsts:
-            # Not the time itself: at midnight that would stand for the whole day of intraday bars.
-            until = min(firsts) + pd.Timedelta(1, "us")
-            account = advance(
-                journal, account, bots, [symbol.prices for symbol in symbols], until, False, Work()
-            )
-        journal.save(account)
-    for symbol in symbols:
-        for note in symbol.prices.notes:
-            log.warning(note if len(symbols) == 1 else f"{symbol.name}: {note}")
-    for note in basket_notes(symbols) + agent.notes(symbols):
+            account, replays = updating.update(run, account, loaded, benchmark, updating.just(min(firsts)))
+            _refuse_too_little_cash(replays)
+        if url:
+            notifying.keep_url(folder, url)
+        updating.conclude(name, run, account, replays, posts=bool(url))
+    ends = [(one, prices.bars.index[-1]) for one, prices in zip(account.listings, loaded, strict=True)]
+    lastrun.write(name, None, bool(outlook.staleness(ends, until)))
+    notes += [
+        note if len(loaded) == 1 else f"{prices.name}: {note}" for prices in loaded for note in prices.notes
+    ]
+    for note in [*notes, *notifying.delivered(name)]:
         log.warning(note)
+    publishing.redraw(name)
     return status(name)
 
 
-def _part(symbol: Symbol, typed: Any) -> Part:
-    prices = symbol.prices
-    # A link keeps its own path, so that it can be pointed at a newer file.
-    is_path = prices.kind == "file" and Path(typed).expanduser().is_file()
-    return Part(
-        symbol=symbol.name,
-        source=str(Path(typed).expanduser().absolute()) if is_path else prices.source,
-        kind=prices.kind,
-        player=symbol.player,
-        warmup=symbol.advice.warmup,
-        bars_per_year=prices.bars_per_year,
-        intraday=prices.intraday,
-        closes_only=prices.closes_only,
-        currency=prices.currency,
-        exchange=prices.exchange,
-        timezone=prices.timezone,
+def _gathered(
+    sources: tuple[Any, ...], strategy: str | Path | None, flags: dict[str, Any]
+) -> tuple[Any, dict[str, Any]]:
+    chosen, given = gather(
+        sources, strategy, flags, extra=[name for name in IGNORED if name not in Settings.declared()]
     )
+    if Settings.of({"fill": given.get("fill")}).fill == "close":
+        raise TradebanditError(
+            "A paper account learns of a close only after it, so it cannot trade there. Drop --fill close.",
+            "fill",
+        )
+    for source in chosen:
+        choosing.anchored(source)
+    return chosen, {key: value for key, value in given.items() if key not in IGNORED}
+
+
+def _from_the_newest_bar(
+    settings: Settings, groups: Sequence[Sequence[data.Prices]], learn_from: Any
+) -> Settings:
+    """A portfolio starts on the newest date that its symbols share, and learns from the oldest."""
+    indexes = [Universe.of(group, settings, {}).index for group in groups]
+    given = {
+        "start": max(index[-1] for index in indexes),
+        "learn_from": learn_from or min(index[0] for index in indexes),
+    }
+    checked = Settings.of(given)
+    return replace(settings, start=checked.start, learn_from=checked.learn_from)
+
+
+def _refuse_too_little_cash(replays: Sequence[PartReplay]) -> None:
+    for replay in replays:
+        cash, closes = replay.account.part_cash, replay.closes[replay.panel.listed[:, -1]]
+        if replay.settings.whole_shares and not replay.settings.deposit and cash < closes.min():
+            raise TradebanditError(
+                f"The cash for {replay.part.name}, {number(cash)}, is too small for one share, which costs "
+                f"{number(closes.min())}. Raise --cash, or drop --whole-shares.",
+                "cash",
+            )

@@ -1,131 +1,183 @@
-"""Where an account stands and what comes next, read from its state and not from its history."""
+"""Where an account stands, and what comes next."""
 
 import json
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypedDict
 
 import pandas as pd
 
 from tradebandit.data import calendars, clock
 from tradebandit.data.timeline import DAILY, is_overdue
 from tradebandit.formats import stamp
-from tradebandit.jobs.paper.account import Account, Part, Standing
-from tradebandit.jobs.paper.booking import side
+from tradebandit.jobs.paper import ticket
+from tradebandit.jobs.paper.account import Account, Level, Listing, Part, State
 from tradebandit.jobs.paper.journal import Journal
-from tradebandit.markets.one_symbol import ledger
+from tradebandit.jobs.paper.replay import PartReplay, Replay
 from tradebandit.report.figures import count
-from tradebandit.schedule import NANOSECONDS, Spacing
+from tradebandit.schedule import NANOSECONDS, PERIODS, Spacing
+from tradebandit.trading.universe import some_names
 
-MOST_NAMED = 6
+
+class Outlook(TypedDict):
+    state: State
+    symbols: list[str]
+    as_of: Any
+    equity: float
+    buy_and_hold_equity: float
+    unsupervised_equity: float | None
+    total_return: float
+    """Of a unit, so that deposits do not count."""
+    buy_and_hold_return: float
+    cash: float
+    position: float
+    shares: float | None
+    holdings: list[dict[str, Any]]
+    pending_deposit: float
+    next_order: dict[str, Any] | None
+    next_orders: list[dict[str, Any]]
+    """Each is a `ticket.Order`, with the `probability` and the `bots` of the latest decision."""
+    levels: list[Level]
+    next_decision: Any
+    parts: list[dict[str, Any]]
 
 
-def of_account(journal: Journal, account: Account) -> dict[str, Any]:
-    parts = [_of_part(journal, account, part) for part in account.parts]
-    orders = [part["next_order"] for part in parts if part["next_order"]]
+def of_account(journal: Journal, account: Account, replay: Replay | None) -> Outlook:
+    """There is no `replay` until the account has opened."""
+    replays = {one.part.name: one for one in (replay.parts if replay else ())}
+    parts = [
+        _of_part(journal, replays[part.name]) if part.balance else _unopened(account, part)
+        for part in account.parts
+    ]
 
     def given(key: str) -> list[Any]:
         return [part[key] for part in parts if part[key] is not None]
 
-    return {
-        "as_of": max(given("as_of"), default=None),
-        "equity": sum(given("equity")),
-        "buy_and_hold_equity": sum(given("buy_and_hold_equity")),
-        "unsupervised_equity": sum(given("unsupervised_equity")) if account.settings.supervisor else None,
-        "cash": sum(given("cash")),
-        "position": sum(given("position")) / len(parts),
-        "shares": parts[0]["shares"] if len(parts) == 1 else None,
-        "next_order": orders[0] if orders else None,
-        "next_orders": orders,
-        "next_decision": min(given("next_decision"), default=None),
-        "parts": parts,
-    }
+    goes_on, equity, cash = account.state != "closed", sum(given("equity")), sum(given("cash"))
+    orders = sorted(
+        (order for part in parts for order in part.pop("orders")), key=lambda order: order["side"] == "buy"
+    )
+    return Outlook(
+        state=account.state,
+        symbols=[listing.name for listing in account.listings],
+        as_of=max(given("as_of"), default=None),
+        equity=equity,
+        buy_and_hold_equity=(
+            replay.benchmark.equity[-1] if replay and account.benchmark else sum(given("buy_and_hold_equity"))
+        ),
+        unsupervised_equity=sum(given("unsupervised_equity")) if account.settings.supervisor else None,
+        total_return=replay.sheet.units[-1] - 1 if replay else 0.0,
+        buy_and_hold_return=replay.benchmark.units[-1] - 1 if replay else 0.0,
+        cash=cash,
+        position=_position(equity, cash),
+        shares=parts[0]["shares"] if len(parts) == 1 else None,
+        holdings=replay.sheet.holdings() if replay else [],
+        pending_deposit=sum(float(one.rules.deposits[-1:].sum()) for one in replays.values())
+        if goes_on
+        else 0.0,
+        next_order=orders[0] if orders else None,
+        next_orders=orders,
+        levels=[level for part in account.parts for level in part.levels],
+        next_decision=min(given("next_decision"), default=None) if goes_on else None,
+        parts=parts,
+    )
 
 
 def staleness(
-    newest: list[tuple[Part, pd.Timestamp]], until: pd.Timestamp | None, what: str = "prices"
+    newest: Iterable[tuple[Listing, Any]], until: pd.Timestamp | None, what: str = "prices"
 ) -> str | None:
-    """Which parts' newest bars are too old for now, or for `until`, in a sentence."""
+    """Which symbols' newest bars are too old for now, or for `until`, in a sentence."""
     now = clock.now()
     today = min(filter(None, [now.tz_localize(None), until]))
-    stale = {part.symbol: bar for part, bar in newest if _is_stale(part, bar, today, now)}
+    stale = {one.name: bar for one, bar in newest if _is_stale(one, bar, today, now)}
     if not stale:
         return None
-    names = ", ".join(stale) if len(stale) <= MOST_NAMED else count(len(stale), "symbol")
     oldest = min(stale.values())
     age = count((today - oldest).days, "day")
-    return f"The {what} of {names} are stale, ending on {stamp(oldest)} ({age} old)."
+    return f"The {what} of {some_names(list(stale))} are stale, ending on {stamp(oldest)} ({age} old)."
 
 
-def _is_stale(part: Part, newest: pd.Timestamp, today: pd.Timestamp, now: pd.Timestamp) -> bool:
-    if part.kind == "yahoo":
-        due = calendars.next_trading_day(part.exchange, newest + calendars.DAY)
-        return due <= today and calendars.accepted_at(part.exchange, part.timezone, due) <= now
-    return is_overdue(newest, part.bars_per_year, today)
+def _is_stale(listing: Listing, newest: pd.Timestamp, today: pd.Timestamp, now: pd.Timestamp) -> bool:
+    if listing.kind == "yahoo" and calendars.knows_holidays(listing.exchange, newest):
+        due = calendars.next_trading_day(listing.exchange, newest + calendars.DAY)
+        return due <= today and calendars.accepted_at(listing.exchange, listing.timezone, due) <= now
+    return is_overdue(newest, listing.bars_per_year, today)
 
 
-def _of_part(journal: Journal, account: Account, part: Part) -> dict[str, Any]:
-    about = {"symbol": part.symbol, "source": part.source, "currency": part.currency}
-    standing, settings = part.standing, account.settings
-    if standing is None:
-        money: dict[str, Any] = dict.fromkeys(["equity", "buy_and_hold_equity", "cash"], account.part_cash)
-        nothing = dict.fromkeys(["as_of", "close", "decision", "next_order", "bars_to_decision"])
-        money["unsupervised_equity"] = account.part_cash if settings.supervisor else None
-        return {**about, **money, **nothing, "position": 0.0, "shares": 0.0, "next_decision": settings.start}
-    own, latest = standing.own, journal.latest_decision(part.symbol)
-    close = standing.quotes[-1, ledger.CLOSE] * standing.scale
-    reasons = zip(account.bots, json.loads(latest["advice"]), json.loads(latest["weights"]), strict=True)
-    decision = {
-        "date": pd.Timestamp(latest["date"]),
-        "position": latest["position"],
-        "probability": latest["probability"],
-        "bots": {bot: {"advice": advice, "weight": weight} for bot, advice, weight in reasons},
-    }
-    if part.unsupervised:
-        masked = (standing.learner.advice != part.unsupervised.learner.advice).any(axis=0)
-        decision["vetoed"] = [
-            bot
-            for bot, vetoed in zip(account.bots, masked, strict=True)
-            if vetoed and not decision["bots"][bot]["advice"]
-        ]
-    order = None
-    if decision["position"] != own.position and own.equity > 0:
-        costs = settings.fee_bps / 1e4, settings.slippage_bps / 1e4
-        change = ledger.fill(own.cash, own.shares, decision["position"], close, costs)[1] - own.shares
-        order = {
-            "symbol": part.symbol,
-            "side": str(side(change)),
-            "shares": abs(change),
-            "at": "close" if part.closes_only else "open",
-            **decision,
-        }
-    date, bars = _next_decision(part, standing, settings.spacing_for(part.intraday))
+def _position(equity: float, cash: float) -> float:
+    return round(1 - cash / equity, 12) if equity > 0 else 0.0
+
+
+def _about(part: Part) -> dict[str, Any]:
+    return {"symbol": part.name, "source": part.listings[0].source, "currency": part.listings[0].currency}
+
+
+def _unopened(account: Account, part: Part) -> dict[str, Any]:
     return {
-        **about,
-        "as_of": standing.as_of,
-        "equity": own.equity,
-        "buy_and_hold_equity": standing.holding.equity,
-        "unsupervised_equity": part.unsupervised and part.unsupervised.own.equity,
-        "cash": own.cash,
-        "position": own.position,
-        "shares": own.shares,
-        "close": close,
-        "decision": decision,
-        "next_order": order,
+        **_about(part),
+        **dict.fromkeys(["equity", "buy_and_hold_equity", "cash"], account.part_cash),
+        "unsupervised_equity": account.part_cash if account.settings.supervisor else None,
+        **dict.fromkeys(["as_of", "close", "decision", "next_order", "bars_to_decision"]),
+        "position": 0.0,
+        "shares": 0.0,
+        "next_decision": account.settings.start,
+        "orders": [],
+    }
+
+
+def _of_part(journal: Journal, replay: PartReplay) -> dict[str, Any]:
+    part, balance, single = replay.part, replay.part.balance, replay.panel.symbols == 1
+    assert balance
+    latest = journal.latest_decision(part.name)
+    advice, weights = json.loads(latest["advice"]), json.loads(latest["weights"])
+    reasons = zip(part.strategies[latest["strategy"]].bots, advice, weights, strict=False)
+    why = {
+        "probability": latest["probability"] if single else None,
+        "bots": {bot: {"advice": said, "weight": weight} for bot, said, weight in reasons},
+    }
+    if replay.settings.supervisor:
+        why["vetoed"] = part.vetoed
+    target = latest["position"] if latest["target"] is None else latest["target"]
+    orders = (
+        [] if replay.account.state == "closed" else [{**one, **why} for one in ticket.orders(replay, advice)]
+    )
+    date, bars = _next_decision(replay)
+    return {
+        **_about(part),
+        "as_of": pd.Timestamp(balance.as_of),
+        "equity": balance.equity,
+        "buy_and_hold_equity": balance.buy_and_hold,
+        "unsupervised_equity": part.unsupervised_equity,
+        "cash": balance.cash,
+        "position": _position(balance.equity, balance.cash),
+        "shares": balance.shares[0] if single else None,
+        "close": replay.closes[0] if single else None,
+        "decision": {
+            "date": pd.Timestamp(latest["date"]),
+            "position": latest["position"],
+            "target": target,
+            **why,
+        },
+        "next_order": orders[0] if orders else None,
         "next_decision": date,
         "bars_to_decision": bars,
+        "orders": orders,
     }
 
 
-def _next_decision(
-    part: Part, standing: Standing, spacing: Spacing
-) -> tuple[pd.Timestamp | None, int | None]:
+def _next_decision(replay: PartReplay) -> tuple[pd.Timestamp | None, int | None]:
     """Its earliest date, and for a spacing in bars how many are left. Only daily bars have a calendar."""
-    daily = part.bars_per_year > DAILY and not part.intraday
-    exchange = part.exchange or (calendars.ALWAYS_OPEN if part.bars_per_year == 365 else None)
+    strategy, calendar = replay.part.strategies[-1], replay.universe.calendar
+    spacing, as_of = Spacing.parse(strategy.spacing or "1bars"), pd.Timestamp(calendar.times[-1])
+    daily = calendar.bars_per_year > DAILY and not calendar.intraday
+    exchange = calendar.exchange or (calendars.ALWAYS_OPEN if calendar.bars_per_year == 365 else None)
+    if spacing.unit in PERIODS:
+        end = pd.Timestamp(calendar.period_end(spacing.unit).astype("M8[ns]"))
+        return calendars.last_trading_day(exchange, end) if daily else end, None
     if spacing.unit == "bars":
-        day, left = standing.as_of, spacing.steps - len(standing.times) + 1
-        for _ in range(left * daily):
+        day, left = as_of, spacing.steps - (replay.panel.last - replay.bar(strategy.start)) % spacing.steps
+        for _ in range(left if daily else 0):
             day = calendars.next_trading_day(exchange, day + calendars.DAY)
         return day if daily else None, left
     step = spacing.steps * NANOSECONDS[spacing.unit]
-    point = pd.Timestamp(standing.first + ((standing.as_of.value - standing.first) // step + 1) * step)
+    point = pd.Timestamp(strategy.start + ((as_of.value - strategy.start) // step + 1) * step)
     return calendars.next_trading_day(exchange, point.ceil("D")) if daily else point, None

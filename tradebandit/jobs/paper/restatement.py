@@ -1,96 +1,141 @@
-"""Tell how a source has changed the history that an account has already booked.
+"""Lay a source's bars over those that an account has booked, and tell how the source has restated them.
 
-Splits and dividends rescale all of it, and then the shares must follow. A correction changes some bars, and
-then they must not.
+A split or a dividend rescales the whole history, which changes no return. A late adjustment or a corrected
+bar changes a few returns. Another symbol's file changes nearly all.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
-from tradebandit.engine import Floats, Ints
+from tradebandit.engine import Floats
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
-from tradebandit.jobs.paper.account import Standing
 
-RECENT = 30
-"""How many of the newest bars are remembered one by one. Older ones are sampled ever more thinly."""
+PRICES = ["open", "high", "low", "close"]
+QUOTED = "quoted"
+"""The column of booked bars that holds the price of a real share over the adjusted price."""
 NOISE = 2e-6
-"""Vendors' adjusted closes move by less than this from one download to the next."""
-CORRECTION = 0.05
-"""Histories that are mostly further apart than this are not of the same thing."""
+"""Vendors' adjusted prices move by less than this from one download to the next."""
+COARSEST = 1e-3
+"""However few digits a file has, a larger change is not taken for rounding."""
+RECENT = 30
+"""The newest bars, which tell by how much the history was rescaled."""
+COMPARED = 250
+"""The newest bars, whose returns tell whether this is the same symbol."""
+LIKENESS = 0.05
+"""Two returns agree within this share of the usual one. Two index funds differ by several times that."""
 
 
 @dataclass(frozen=True)
 class Restatement:
+    bars: pd.DataFrame
+    """The booked bars at the source's present scale, with its corrections, and then its new ones."""
     factor: float = 1.0
-    """What the last booked bar's adjusted prices were multiplied by."""
-    late_factor: float = 1.0
-    late_until: int = 0
-    """An adjustment that came after its day was booked: it rescaled only the bars up to this time."""
-    note: str | None = None
-
-    def late_for(self, filled: int) -> float:
-        """The late factor for shares that have been held since `filled`."""
-        return self.late_factor if filled <= self.late_until else 1.0
-
-
-def remembered(count: int) -> Ints:
-    """Which of `count` bars to keep for the next comparison."""
-    back = np.concatenate([np.arange(RECENT), RECENT * 2 ** np.arange(10)])
-    return count - 1 - back[back < count][::-1]
+    """What the whole history was multiplied by."""
+    revised: tuple[pd.Timestamp, pd.Timestamp] | None = None
+    """The first and the last booked bar that changed in another way."""
+    late_factor: float | None = None
+    """What those were multiplied by, if they are all the bars up to some day: a late adjustment."""
+    closes_changed: bool = False
+    """Whether any of those has another close, by enough to speak of."""
+    joined: pd.Timestamp | None = None
+    """The bar at which a different history was accepted."""
 
 
-def compare(symbol: str, standing: Standing, times: Ints, closes: Floats, accept: bool) -> Restatement:
-    """`accept` takes a history that matches in no way, and joins it on so that equity does not jump."""
-    _, then, now = np.intersect1d(standing.known_times, times, assume_unique=True, return_indices=True)
+def restate(
+    symbol: str, booked: pd.DataFrame, source: pd.DataFrame, states_quotes: bool, accept: bool
+) -> Restatement:
+    """Both tables have `PRICES` and `QUOTED`. `accept` joins a different history on, with no jump in price.
+
+    A booked bar stands if the source has dropped it, or has only rounded it anew.
+    """
+    _, then, now = np.intersect1d(booked.index, source.index, assume_unique=True, return_indices=True)
     if not len(then):
         raise TradebanditError(
-            f"The prices of {symbol} have none of the bars that the account booked last, so a split could "
-            f"pass unseen. Give it prices that include {stamp(standing.as_of)}."
+            f"The prices of {symbol} have none of the bars that the account booked, so a split could pass "
+            f"unseen. Give it prices that include {stamp(booked.index[-1])}."
         )
-    ratios, times = closes[now] / standing.known_closes[then], times[now]
-    changed = np.abs(ratios - 1) > NOISE
-    if not changed.any():
-        return Restatement()
-    if not changed[-1]:
-        step = np.flatnonzero(changed)[-1] + 1
-        factor = float(np.median(ratios[:step]))
-        if step > 1 and len(ratios) - step < RECENT and _agree(ratios[:step], factor).all():
-            note = (
-                f"The prices of {symbol} up to {stamp(times[step - 1])} were adjusted late, by {factor:.6g}."
+    old, new = booked[PRICES].to_numpy()[then], source[PRICES].to_numpy()[now]
+    tolerance = (_tick(new[-RECENT:, 3]) / new[:, 3]).clip(NOISE, COARSEST)
+    ratios = new[:, 3] / old[:, 3]
+    if not is_same_symbol(old[:, 3], new[:, 3]):
+        last = booked.index[then[-1]]
+        if not accept:
+            raise TradebanditError(
+                f"The prices of {symbol} up to {stamp(last)} move differently from those that the account "
+                "booked, like another symbol's. Restore them or, if they are right, run with "
+                "--accept-changes."
             )
-            return Restatement(1.0, factor, int(times[step - 1]), note)
-        return Restatement(note=_revised(symbol, times[np.abs(ratios - 1) > 1e-4]))
-    factor = float(np.median(ratios))
-    # Where the oldest bar and the two newest were rescaled alike, whatever differs between them was revised.
-    alike = np.abs(ratios / ratios[-1] - 1) < 1e-4
-    if framed := len(ratios) > 2 and alike[0] and alike[-2] and np.abs(ratios[-1] - 1) > 1e-3:
-        factor = float(np.median(ratios[alike]))
-    agreeing = _agree(ratios, factor)
-    if abs(factor - 1) > NOISE and (framed or agreeing.mean() > 0.5):
-        return Restatement(factor, note=_revised(symbol, times[~agreeing]))
-    if np.median(np.abs(ratios - 1)) < CORRECTION:
-        return Restatement(note=_revised(symbol, times[changed]))
-    if not accept:
-        raise TradebanditError(
-            f"The prices of {symbol} up to {stamp(times[-1])} are not those that the account booked, nor a "
-            "rescaling of them. Restore them or, if they are right, run with --accept-changes."
-        )
-    note = f"A different history of {symbol} was accepted, and joined on at {stamp(times[-1])}."
-    return Restatement(float(ratios[-1]), note=note)
+        bars = pd.concat([_scaled(booked, ratios[-1]), source[source.index > booked.index[-1]]])
+        return Restatement(bars, ratios[-1], joined=last)
+    factor = _factor(ratios, tolerance)
+    changed = (np.abs(new / (old * factor) - 1) > tolerance[:, None]).any(axis=1)
+    scales = np.full(len(booked), factor)
+    moved = np.abs(ratios / factor - 1) > tolerance
+    if moved.any():
+        nearest = np.searchsorted(then, np.arange(len(booked))).clip(max=len(then) - 1)
+        scales = _scales(np.where(moved, ratios, factor), factor)[nearest]
+    kept = _scaled(booked, scales)
+    bars = source.copy()
+    bars.iloc[now[~changed], :4] = old[~changed] * factor
+    own = ~changed if states_quotes else slice(None)
+    bars.iloc[now[own], bars.columns.get_loc(QUOTED)] = kept[QUOTED].to_numpy()[then[own]]
+    if len(then) < len(booked):
+        bars = pd.concat([bars, kept.drop(booked.index[then])]).sort_index()
+    if not changed.any():
+        return Restatement(bars, factor)
+    first, last = np.flatnonzero(changed)[[0, -1]]
+    early = ratios[: last + 1][-RECENT:] / factor
+    late = first == 0 and moved[last] and (np.abs(early / early[-1] - 1) <= 2 * tolerance[last]).all()
+    revised = booked.index[then[first]], booked.index[then[last]]
+    notable = bool((np.abs(ratios / factor - 1) > 2 * tolerance.clip(5e-5))[-COMPARED:].any())
+    return Restatement(bars, factor, revised, float(np.median(early)) if late else None, notable)
 
 
-def _agree(ratios: Floats, factor: float) -> np.ndarray:
-    """Rounded prices never rescale exactly, but they must miss by much less than the change itself."""
-    return np.abs(ratios / factor - 1) <= min(0.01, abs(factor - 1) / 4)
+def is_same_symbol(old: Floats, new: Floats) -> bool:
+    """Whether two series of closes are mostly one rescaled, or mostly make the same moves."""
+    old, new = old[-COMPARED:], new[-COMPARED:]
+    ratios, rounding = new / old, NOISE + (_tick(old) / old + _tick(new) / new) / 2
+    if np.mean(np.abs(ratios - 1) <= NOISE) >= 0.5:
+        return True
+    if np.mean(np.abs(ratios / np.median(ratios) - 1) <= rounding) >= 0.8:
+        return True
+    was, now = np.diff(np.log(old)), np.diff(np.log(new))
+    usual = min(np.abs(was).mean(), np.abs(now).mean())
+    differing = np.abs(now - was) > LIKENESS * usual + np.minimum(2 * rounding[1:], usual / 2) + NOISE
+    # One return may always differ: that of a day whose adjustment came late.
+    return differing.sum() <= max(1, np.count_nonzero((was != 0) | (now != 0)) / 3)
 
 
-def _revised(symbol: str, times: Ints) -> str | None:
-    if not len(times):
-        return None
-    return (
-        f"Past prices of {symbol} were revised, the latest on {stamp(pd.Timestamp(times[-1]))}. "
-        "What was decided and filled stands, so a new backtest may differ."
-    )
+def _tick(prices: Floats) -> float:
+    """The step to which prices are rounded, or 0."""
+    for digits in range(2, 7):
+        if (prices.round(digits) == prices).all():
+            return 10.0**-digits
+    return 0.0
+
+
+def _factor(ratios: Floats, tolerance: Floats) -> float:
+    """The oldest bars tell it where they agree with the newest, and most of the recent ones otherwise."""
+    if abs(ratios[-1] - 1) <= NOISE or np.mean(np.abs(ratios - 1) <= NOISE) >= 0.5:
+        return 1.0
+    recent = ratios[-RECENT:]
+    framed = abs(ratios[0] / ratios[-1] - 1) <= tolerance[0] + tolerance[-1]
+    usual = ratios[-1] if framed else np.sort(recent)[len(recent) // 2]
+    factor = recent[np.abs(recent / usual - 1) <= 2 * tolerance[-RECENT:]].mean()
+    return 1.0 if abs(factor - 1) <= tolerance[-1] / 2 else float(factor)
+
+
+def _scales(ratios: Floats, factor: float) -> Floats:
+    """Each bar's own factor. A late adjustment reaches back to the first bar; a correction does not."""
+    padded = np.concatenate([np.full(3, ratios[0]), ratios, np.full(3, factor)])
+    lasting = np.median(sliding_window_view(padded, 7), axis=1)
+    return np.where(np.logical_or.accumulate(lasting == factor), factor, lasting)
+
+
+def _scaled(bars: pd.DataFrame, scales: float | Floats) -> pd.DataFrame:
+    """At another adjustment. What a real share cost stays as it was."""
+    return bars.assign(**{name: bars[name] * scales for name in PRICES}, **{QUOTED: bars[QUOTED] / scales})

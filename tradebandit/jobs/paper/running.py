@@ -1,35 +1,29 @@
 """`paper run`: book every bar that an account has not yet seen, once."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from tradebandit import data, workspace
 from tradebandit.bots import Bot, choose_bots
-from tradebandit.data import clock
-from tradebandit.errors import TradebanditError, unknown
-from tradebandit.formats import plain, stamp
+from tradebandit.data import Prices, ReadOptions
+from tradebandit.errors import TradebanditError
+from tradebandit.formats import plain
 from tradebandit.jobs.paper import journal as journals
-from tradebandit.jobs.paper import outlook, stepping
-from tradebandit.jobs.paper.account import Account, Part
-from tradebandit.jobs.paper.journal import Journal
-from tradebandit.jobs.paper.wording import run_sentence
-from tradebandit.jobs.trading.symbols import Symbol, prepare
-from tradebandit.trading import usersfiles, values
+from tradebandit.jobs.paper import lastrun, listings, notifying, outlook, publishing, updating, wording
+from tradebandit.jobs.paper.account import Account
+from tradebandit.jobs.paper.journal import Message
+from tradebandit.jobs.paper.replay import PartReplay
+from tradebandit.jobs.paper.stepping import Run
+from tradebandit.jobs.paper.summary import PAGE
+from tradebandit.settings import several
+from tradebandit.trading import usersfiles
+from tradebandit.trading.settings import Settings
+from tradebandit.trading.universe import load_extra
 
-
-@dataclass
-class Work:
-    """What one run has added to a journal."""
-
-    rows: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
-    notes: list[str] = field(default_factory=list)
-
-    def records(self, table: str) -> list[dict[Any, Any]]:
-        return [row for rows in self.rows[table] for row in rows.to_dict("records")]
+ADDED_UP = ("accept_jumps", "split")
+"""Reading flags whose new values join those that the account remembers."""
 
 
 def run(
@@ -40,154 +34,128 @@ def run(
     An account that fails has `ok` false and its `error`, and does not stop the others. `reading` takes the
     flags that say how to read a source, such as `accept_jumps`; the account remembers them.
     """
-    until = None if as_of is None else last_day(as_of)
+    listings.until(as_of, Settings())
     reading = {key: value for key, value in reading.items() if value}
-    for key in reading.keys() - (known := asdict(data.ReadOptions())):
-        raise unknown("setting", key, known)
-    named = [str(one) for name in names for one in values.several(name)]
+    reading = {key: value for key, value in ReadOptions.of(reading).flat().items() if key in reading}
+    named = [str(one) for name in names for one in several(name)]
     if not (chosen := list(dict.fromkeys(named)) or journals.names()):
         raise journals.no_accounts()
     outcomes = []
     for name in chosen:
         try:
-            outcomes.append(_run_one(name, until, accept_changes, offline, reading))
+            outcome = _run_one(name, as_of, accept_changes, bool(offline), reading)
         except Exception as error:  # whatever it is, the other accounts must still run
             cause = str(error) if isinstance(error, TradebanditError) else f"{type(error).__name__}: {error}"
-            outcomes.append({"name": name, "ok": False, "error": cause})
+            outcome = {"name": name, "ok": False, "error": cause}
+        outcomes.append(_told(outcome) if name in journals.names() else outcome)
     return outcomes
 
 
-def last_day(as_of: Any) -> pd.Timestamp:
-    try:
-        return values.moment("end", as_of)
-    except TradebanditError:
-        raise values.refusal("as_of", "a date such as 2019-12-31", as_of) from None
-
-
-def _run_one(
-    name: str, until: pd.Timestamp | None, accept: bool, offline: bool, reading: dict[str, Any]
-) -> dict[str, Any]:
-    work = Work()
-    with journals.opened(name, writing=True) as journal:
-        stored = journal.account()
-        account = _rereading(stored.moved_to(workspace.home()), reading)
-        settings = account.settings
-        bots = choose_bots(settings.bots)
-        account = replace(account, files=_checked_files(name, account, bots, accept, work))
-        until = min(filter(None, [until, settings.end]), key=values.last_instant, default=None)
-        loaded = []
-        sources = [part.source for part in account.parts]
-        for prices in data.load_many(sources, settings.reading, offline=offline, end=until):
-            if isinstance(prices, TradebanditError):
-                raise prices
-            loaded.append(prices)
-        account = advance(journal, account, bots, loaded, until, accept, work)
-        if work.rows or account.setup != stored.setup:
-            journal.save(account)
-        outcome = outlook.of_account(journal, account)
-    behind = [prices.stale for prices in loaded if prices.stale]
-    ends = [(part, prices.bars.index[-1]) for part, prices in zip(account.parts, loaded, strict=True)]
-    old_files = outlook.staleness([(part, end) for part, end in ends if part.kind != "yahoo"], until)
-    booked = pd.concat(work.rows["equity"]) if work.rows else pd.DataFrame(columns=["date", "caught_up"])
+def _run_one(name: str, as_of: Any, accept: bool, offline: bool, reading: dict[str, Any]) -> dict[str, Any]:
+    behind = stale = None
+    with journals.writing(name) as journal:
+        account = journal.account()
+        if account.state != "active":
+            work, replays = (
+                Run(journal, [], {}),
+                [PartReplay(account, one) for one in account.parts if one.balance],
+            )
+        else:
+            account = _rereading(account.in_workspace(), reading)
+            account, bots, notes = _with_its_bots(name, account, accept)
+            until = listings.until(as_of, account.settings)
+            settings = replace(account.settings, offline=offline, end=until)
+            loaded = listings.load(account.listings, settings)
+            work = Run(
+                journal, bots, load_extra(settings), accept, offline=offline, notes=[*account.untold, *notes]
+            )
+            account, replays = updating.update(
+                work, replace(account, untold=[]), loaded, listings.load_benchmark(settings), until
+            )
+            behind, stale = _lateness(account, loaded, until)
+            unfinished = (
+                note for prices in loaded for note in prices.notes[-1:] if "before it closed" in note
+            )
+            work.waiting = next(unfinished, work.waiting)
+        updated = updating.conclude(name, work, account, replays, notifying.wanted(name))
+    booked = pd.concat(work.rows["equity"] or [pd.DataFrame(columns=["date", "caught_up"])])
     outcome = plain({
         "name": name,
         "ok": not behind,
-        "error": " ".join(behind) or None,
-        "stale": " ".join(filter(None, [*behind, old_files])) or None,
+        "error": behind,
+        "stale": " ".join(filter(None, [behind, stale])) or None,
+        "waiting": work.waiting,
         "bars": booked["date"].nunique(),
         "caught_up": booked["date"][booked["caught_up"].astype(bool)].nunique(),
         "decisions": sum(map(len, work.rows["decisions"])),
         "fills": work.records("fills"),
         "actions": work.records("actions"),
         "notes": work.notes,
-        **outcome,
+        "message": updated.message and "\n".join(updated.message),
+        **updated.outlook,
     })  # fmt: skip
-    return outcome | {"sentence": run_sentence(outcome)}
+    return outcome | {"sentence": wording.run_sentence(outcome)}
 
 
-def advance(
-    journal: Journal,
-    account: Account,
-    bots: Sequence[Bot],
-    loaded: Sequence[data.Prices],
-    until: pd.Timestamp | None,
-    accept: bool,
-    work: Work,
-) -> Account:
-    """Append each part's new rows to the journal, and return the account as it then stands."""
-    parts = []
-    for part, prices in zip(account.parts, loaded, strict=True):
-        if symbol := _with_new_bars(account, part, bots, prices, until):
-            step = stepping.step(account, symbol, part.standing, accept)
-            if account.settings.supervisor:
-                plain_symbol = replace(symbol, settings=replace(symbol.settings, supervisor=False))
-                twin = stepping.step(account, plain_symbol, part.unsupervised, accept)
-                part = replace(part, unsupervised=twin.standing)
-            if step.reward is not None:
-                journal.reward_latest(part.symbol, step.reward)
-            newest = step.standing.as_of
-            for table, rows in step.rows.items():
-                if len(rows):
-                    rows = rows.assign(symbol=part.symbol, caught_up=rows["date"] < newest)
-                    journal.append(table, rows)
-                    work.rows[table].append(rows)
-            work.notes += step.notes
-            part = replace(part, standing=step.standing)
-        parts.append(part)
-    now = clock.now().isoformat(timespec="seconds")
-    journal.append("notes", pd.DataFrame({"time": now, "note": work.notes}))
-    return replace(account, parts=parts)
+def _told(outcome: dict[str, Any]) -> dict[str, Any]:
+    """What follows the commit: the messages, the record of the run, and the page.
+
+    A failure is told once, and so is a file that has stopped growing.
+    """
+    name, error, stale = outcome["name"], outcome["error"], outcome.get("stale")
+    last = lastrun.read(name)
+    fails_anew = bool(error) and (last is None or last["error"] != error)
+    outcome["went_stale"] = bool(stale and not error and not outcome["bars"] and last and not last["stale"])
+    if notifying.wanted(name) and (fails_anew or outcome["went_stale"]):
+        notifying.report_failure(name, Message(f"{name}: the run failed", str(error or stale)))
+    was_stale = bool(last and last["stale"])
+    lastrun.write(name, error, was_stale if error else bool(stale))
+    outcome["undelivered"] = " ".join(notifying.delivered(name)) or None
+    folder = journals.folder_of(name)
+    written = [
+        file.stat().st_mtime_ns if file.exists() else 0 for file in (folder / PAGE, folder / journals.FILE)
+    ]
+    if written[0] <= written[1] or (last and (last["error"], was_stale)) != (error, bool(stale)):
+        publishing.redraw(name, quietly=bool(error))
+    return outcome
 
 
-def _with_new_bars(
-    account: Account, part: Part, bots: Sequence[Bot], prices: data.Prices, until: pd.Timestamp | None
-) -> Symbol | None:
-    settings, standing, times = replace(account.settings, end=until), part.standing, prices.bars.index
-    count = len(times) if until is None else times.searchsorted(values.last_instant(until), "right")
-    if standing is None:
-        if count <= max(part.warmup, times.searchsorted(settings.start)):
-            return None
-    elif until is not None and values.last_instant(until) <= standing.as_of:
-        return None
-    elif times[-1] < standing.as_of and (until is None or until >= standing.as_of):
-        raise TradebanditError(
-            f"The prices of {part.symbol} end on {stamp(times[-1])}, before {stamp(standing.as_of)}, which "
-            f"the account has booked. Restore the newer bars of {part.source}."
-        )
-    elif not count or times[count - 1] <= standing.as_of:
-        return None
-    # A day's leeway, since a file's clock may be ahead of UTC.
-    if times[count - 1] > clock.now().tz_localize(None) + pd.Timedelta(days=1):
-        raise TradebanditError(
-            f"{part.source} has a bar for {stamp(times[count - 1])}, which is still to come. Mend that date."
-        )
-    symbol = prepare(replace(prices, name=part.symbol), bots, settings, least_bars=1)
-    return replace(symbol, player=part.player)
+def _lateness(
+    account: Account, loaded: Sequence[Prices], until: pd.Timestamp | None
+) -> tuple[str | None, str | None]:
+    """Why Yahoo's newest bars are missing, and which files are stale. A delisted symbol is neither."""
+    behind, files, sources = [], [], iter(loaded)
+    for part in account.parts:
+        own = [next(sources) for _ in part.listings]
+        for listing, prices in zip(part.listings, own, strict=True):
+            if listings.missing_bars(prices, own, until) < listings.MISSING_BARS:
+                behind += [prices.stale] if prices.stale else []
+                files += [(listing, prices.bars.index[-1])] if listing.kind != "yahoo" else []
+    return " ".join(behind) or None, outlook.staleness(files, until)
 
 
 def _rereading(account: Account, reading: dict[str, Any]) -> Account:
-    given = plain(
-        {key: value for key, value in asdict(data.ReadOptions(**reading)).items() if key in reading}
-    )
-    given["accept_jumps"] = sorted({*account.given["accept_jumps"], *given.get("accept_jumps", [])})
-    return replace(account, given=account.given | given)
+    added = {
+        key: list(dict.fromkeys([*account.given.get(key, []), *reading[key]]))
+        for key in ADDED_UP
+        if key in reading
+    }
+    return replace(account, given=account.given | reading | added)
 
 
-def _checked_files(
-    name: str, account: Account, bots: Sequence[Bot], accept: bool, work: Work
-) -> dict[str, str]:
-    files = usersfiles.digests([*account.given["bots"], account.given["agent"]], bots)
+def _with_its_bots(name: str, account: Account, accept: bool) -> tuple[Account, list[Bot], list[str]]:
     changed = ", ".join(usersfiles.changed(account.files))
-    if [bot.name for bot in bots] != account.bots:
-        raise TradebanditError(
-            f"The account {name} has learnt about the bots {', '.join(account.bots)}, but "
-            f"{changed or 'its settings'} now gives others. Restore them, or open a new account."
-        )
     if changed and not accept:
         raise TradebanditError(
             f"{changed} has changed since the account {name} last ran. Restore it or, to go on with the "
             f"new code, run `tradebandit paper run {name} --accept-changes`."
         )
-    if changed:
-        work.notes.append(f"The change to {changed} was accepted. Earlier decisions stand.")
-    return files
+    bots = choose_bots(account.settings.bots)
+    if [bot.name for bot in bots] != account.bots:
+        raise TradebanditError(
+            f"The account {name} runs the bots {', '.join(account.bots)}, but {changed or 'its settings'} "
+            f"now gives others. Restore them, or take the new ones with `tradebandit paper change {name}`."
+        )
+    files = usersfiles.digests([*account.given["bots"], account.given["agent"]], bots)
+    notes = [f"The change to {changed} was accepted. Earlier decisions stand."] if changed else []
+    return replace(account, files=files), bots, notes

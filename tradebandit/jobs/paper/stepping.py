@@ -1,145 +1,172 @@
-"""Bring one symbol of an account up to the newest of its bars. Nothing is written here."""
+"""Bring one part of an account up to the newest of its bars, and write what happened into the journal."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from tradebandit.bots import Bot
 from tradebandit.data import checks
-from tradebandit.engine import Ints
-from tradebandit.errors import TradebanditError
-from tradebandit.formats import stamp
-from tradebandit.jobs.paper import booking, deciding
-from tradebandit.jobs.paper.account import Account, Learner, Purse, Standing
-from tradebandit.jobs.paper.restatement import Restatement, compare, remembered
-from tradebandit.jobs.paper.shares import Event, real_shares
-from tradebandit.jobs.trading.symbols import Symbol
-from tradebandit.markets.one_symbol.ledger import BORROW, CLOSE, INTEREST, OPEN, Quotes
+from tradebandit.jobs.paper import booking, deciding, listings, wording
+from tradebandit.jobs.paper.account import Account, Part, Strategy
+from tradebandit.jobs.paper.deciding import Decided
+from tradebandit.jobs.paper.journal import Journal
+from tradebandit.jobs.paper.listings import Update
+from tradebandit.jobs.paper.replay import PartReplay
+from tradebandit.markets.trading.track import Track
+from tradebandit.trading.interest import yearly_rates
+from tradebandit.trading.settings import Settings
+from tradebandit.trading.setup import Setup
+
+CONTEXT = 60
+"""Booked bars against which a new one is judged to be odd."""
 
 
-@dataclass(frozen=True)
-class Step:
-    standing: Standing
-    rows: dict[str, pd.DataFrame]
-    """What to append to each of the journal's tables."""
-    reward: float | None = None
-    """For the decision that was pending, if its round is over."""
+@dataclass
+class Run:
+    """One transaction's work on an account."""
+
+    journal: Journal
+    bots: Sequence[Bot]
+    extra: dict[str, pd.Series]
+    accept: bool = False
+    """Whether to go on with a different history."""
+    begins: bool = False
+    """Whether the account's bots or agent are new, and take over at the last close."""
+    offline: bool = False
+    rows: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
     notes: list[str] = field(default_factory=list)
+    waiting: str | None = None
+    """Why a portfolio has stopped short of its newest bar."""
+
+    def book(self, table: str, rows: pd.DataFrame, newest: np.datetime64) -> None:
+        if len(rows):
+            rows = rows.assign(caught_up=rows["date"] < newest)
+            self.journal.append(table, rows)
+            self.rows[table].append(rows)
+
+    def records(self, table: str) -> list[dict[Any, Any]]:
+        return [row for rows in self.rows[table] for row in rows.to_dict("records")]
 
 
-def step(account: Account, symbol: Symbol, standing: Standing | None, accept: bool) -> Step:
-    return _first_step(account, symbol) if standing is None else _next_step(account, symbol, standing, accept)
-
-
-def _first_step(account: Account, symbol: Symbol) -> Step:
-    track = deciding.advised_track(symbol)
-    rounds, learner = deciding.decide(account, track, None)
-    quotes, purse = _from(symbol.quotes, symbol.first), Purse(0.0, account.part_cash, 0.0, account.part_cash)
-    bars, wanted = track.traded - symbol.first, rounds["position"].to_numpy(copy=True)
-    standing, rows = _book(symbol, None, Restatement(), quotes, (purse, purse), bars, wanted, learner)
-    return Step(standing, rows | {"decisions": rounds})
-
-
-def _next_step(account: Account, symbol: Symbol, standing: Standing, accept: bool) -> Step:
-    """`symbol` has at least one bar that is newer than `standing`."""
-    times = symbol.quotes.times
-    first_new = int(np.searchsorted(times, standing.times[-1], "right"))
-    change = compare(symbol.name, standing, times[:first_new], symbol.quotes.table[:first_new, CLOSE], accept)
-    if first_new < symbol.advice.warmup:
-        raise TradebanditError(
-            f"The bots need {symbol.advice.warmup} bars of {symbol.name} up to {stamp(standing.as_of)} to "
-            f"warm up, but its prices now have {first_new}. Give it a longer history."
-        )
-    quotes, booked = _joined(standing, change, symbol.quotes, first_new), len(standing.times)
-    due = deciding.due_bars(symbol, standing, times[first_new:])
-    learner, wanted, reward = standing.learner, np.array([standing.learner.position]), None
-    notes, decided = [change.note] if change.note else [], {}
-    fresh = symbol.prices.bars.iloc[first_new - 1 :]
-    usual_step = float(np.median(np.diff(times[-200:])))
-    notes += (
-        f"{symbol.name}: {note}" for note in checks.odd_moves(fresh, symbol.settings.reading, usual_step)
+def step(run: Run, account: Account, part: Part, updates: Sequence[Update]) -> PartReplay | None:
+    """None if the part has nothing new, or its first decision is still to come."""
+    settings, booked = account.settings, part.balance
+    unrecorded = booked and not part.strategies[-1].said
+    if not (any(update.changed for update in updates) or run.begins or unrecorded):
+        return None
+    if not any(len(update.seen.bars) for update in updates):
+        return None
+    universe = listings.universe_of([update.seen for update in updates], settings, run.extra)
+    index = universe.index
+    if booked is None and len(index) <= max(part.warmup, index.searchsorted(settings.start)):
+        return None
+    part = replace(
+        part,
+        listings=[update.listing for update in updates],
+        rates=_rates(replace(settings, offline=run.offline), part, index),
     )
-    if len(due):
-        whole = deciding.advised_track(symbol, first_new, first_new + due)
-        rounds, learner = deciding.decide(
-            account, deciding.continued(whole, learner, quotes, booked + due), learner
-        )
-        if abs(rounds["position"].iloc[0] - wanted[0]) > 1e-9:
-            notes.append(
-                f"The agent would no longer decide as it did on {stamp(standing.times[0])}; the "
-                "decision stands. It has changed, or keeps what it learns outside its public arrays."
-            )
-        reward, decided = float(rounds["reward"].iloc[0]), {"decisions": rounds[1:]}
-        wanted = np.append(wanted, rounds["position"][1:])
-    money = _from(quotes, booked - 1)
-    money.table[0, CLOSE] = standing.quotes[-1, CLOSE] * change.factor  # the close that was booked stands
-    purses = standing.own, standing.holding
-    after, rows = _book(symbol, standing, change, money, purses, np.append(0, due + 1), wanted, learner)
-    if not len(due):
-        after = replace(after, times=quotes.times, quotes=quotes.table)
-    return Step(after, rows | decided, reward, notes)
-
-
-def _from(quotes: Quotes, bar: int) -> Quotes:
-    return replace(quotes, times=quotes.times[bar:], table=quotes.table[bar:].copy())
-
-
-def _joined(standing: Standing, change: Restatement, source: Quotes, first_new: int) -> Quotes:
-    """The booked bars of the pending round, then the new ones, all at the source's present scale."""
-    booked, new = standing.quotes.copy(), source.table[first_new:].copy()
-    booked[:, [OPEN, CLOSE]] *= change.factor
-    _, ours, theirs = np.intersect1d(standing.times, source.times, assume_unique=True, return_indices=True)
-    booked[ours, : CLOSE + 1] = source.table[theirs, : CLOSE + 1]
-    # If the source has dropped the last booked bar, its days must not accrue twice.
-    before, then = source.times[first_new - 1 : first_new + 1]
-    new[0, [INTEREST, BORROW]] *= (then - standing.times[-1]) / (then - before)
-    return replace(
-        source, times=np.append(standing.times, source.times[first_new:]), table=np.vstack([booked, new])
+    replay = PartReplay(account, part)
+    setup = deciding.ask(
+        settings, run.bots, universe, pd.Timestamp(booked.as_of) if booked else settings.first_advice
     )
+    if booked:
+        deciding.refuse_cold(replay, setup, booked.as_of)
+    else:
+        setup = replace(setup, first=max(setup.first, part.warmup))
+    strategy, fresh = _strategy(run, replay, setup)
+    decided = deciding.decide(replay, strategy, fresh, part.as_of)
+    _book(run, decided, updates)
+    changes: dict[str, Any] = {"balance": booking.balance_at(decided.replay, replay.panel.last)}
+    if settings.supervisor:
+        changes |= _unsupervised(decided.replay, setup, fresh)
+    return decided.replay.having(**changes)
 
 
-def _book(
-    symbol: Symbol,
-    before: Standing | None,
-    change: Restatement,
-    quotes: Quotes,
-    purses: tuple[Purse, Purse],
-    bars: Ints,
-    wanted: np.ndarray,
-    learner: Learner,
-) -> tuple[Standing, dict[str, pd.DataFrame]]:
-    """Walk the agent's purse and buy-and-hold's over `quotes`, which end with the symbol's own."""
-    source, times = symbol.quotes, quotes.times
-    expected = before.scale / change.factor if before else None
-    scales, events = real_shares(symbol.prices, len(source.times) - len(times), expected)
-    late = [change.late_for(purse.filled) for purse in purses]
-    worth = expected or scales[0]
-    own = booking.book(purses[0], worth / late[0], quotes, scales, bars, wanted)
-    holding = booking.book(purses[1], worth / late[1], quotes, scales, bars[:1], np.ones(1))
-    if late[0] != 1:
-        events.insert(0, Event(0, "rescale", 1 / late[0], 1 / late[0]))
-    equity = pd.DataFrame({
-        "date": times.view("datetime64[ns]"),
-        "equity": own.equity,
-        "buy_and_hold": holding.equity,
-        "position": own.positions,
-        "close": quotes.table[:, CLOSE] * scales,
-        "interest": quotes.table[:, INTEREST],
-    })  # fmt: skip
-    rows = {"equity": equity, "orders": own.orders}
-    if before:  # The first bar and any order on it are in the journal already.
-        rows = {name: table[table["date"] > before.as_of] for name, table in rows.items()}
-    rows |= {"fills": own.fills, "actions": booking.actions(events, times, purses[0].shares, own.shares)}
-    sample = remembered(len(source.times))
-    standing = Standing(
-        first=before.first if before else int(times[0]),
-        times=times[bars[-1] :],
-        quotes=quotes.table[bars[-1] :],
-        known_times=source.times[sample],
-        known_closes=source.table[sample, CLOSE],
-        scale=float(scales[-1]),
-        learner=learner,
-        own=own.purse,
-        holding=holding.purse,
+def _rates(settings: Settings, part: Part, index: pd.DatetimeIndex) -> pd.Series | None:
+    """Interest that has been paid stands."""
+    if not isinstance(settings.interest, str):
+        return None
+    first = len(index) - 1 if part.balance else max(part.warmup, int(index.searchsorted(settings.start)))
+    rates = pd.Series(yearly_rates(replace(settings, end=index[-1]), index, first)[0], index)
+    return rates if part.rates is None else part.rates.iloc[:-1].combine_first(rates)
+
+
+def _strategy(run: Run, replay: PartReplay, setup: Setup) -> tuple[Strategy, Track]:
+    """The one that runs the part now, and its backtest's track."""
+    part, settings = replay.part, replay.settings
+    if part.balance is None:
+        assert settings.start is not None
+        strategy = deciding.begun(replay, setup, settings.start, settings.learn_from)
+        return strategy, deciding.fresh_track(replay, setup, strategy)
+    if not run.begins:
+        fresh = deciding.fresh_track(replay, setup, part.strategies[-1])
+        if deciding.goes_on(part.strategies[-1], fresh):
+            return part.strategies[-1], fresh
+        run.notes.append("The bots have other options than before, so they start afresh from the last close.")
+    strategy = deciding.begun(replay, setup, pd.Timestamp(part.balance.as_of), replay.universe.index[0])
+    return strategy, deciding.fresh_track(replay, setup, strategy)
+
+
+def _book(run: Run, decided: Decided, updates: Sequence[Update]) -> None:
+    replay = decided.replay
+    part, panel, booked = replay.part, replay.panel, replay.part.balance
+    first, newest = replay.bar(booked.as_of) + 1 if booked else replay.first, panel.dates[-1]
+    actions = []
+    if booked:
+        right = booking.balance_at(replay, first - 1)
+        actions = booking.corrections(replay, booked, right)
+        run.notes += wording.restatement_notes(updates, booked, right, bool(actions))
+        run.notes += _odd_moves(replay, updates, booked.as_of)
+        latest = run.journal.latest_decision(part.name)
+        estimated = latest["target"] is not None and pd.Timestamp(latest["date"]).value == booked.as_of
+        if estimated and first <= panel.last:
+            run.journal.complete_latest(part.name, position=booking.carried_out(replay, first - 1))
+    actions += booking.events(replay, updates, max(first, replay.first + 1))
+    if decided.count:
+        rounds = booking.decisions(decided)
+        if len(rounds) > decided.count:
+            run.journal.complete_latest(part.name, reward=rounds["reward"].iloc[0])
+        run.book("decisions", rounds.iloc[-decided.count :], newest)
+        first_order = min(first, replay.bar(rounds["date"].iloc[-decided.count].value))
+    else:
+        first_order = first
+    run.book(
+        "actions", pd.DataFrame(actions, columns=booking.ACTION).sort_values("date", kind="stable"), newest
     )
-    return standing, rows
+    run.book("orders", booking.orders(replay, first_order), newest)
+    run.book("fills", booking.fills(replay, first), newest)
+    run.book("equity", booking.equity(replay, first), newest)
+    if replay.settings.whole_shares and any(action[2] == "rescale" for action in actions):
+        run.notes += [note for note in [wording.ROUNDS_APART] if not run.journal.has_noted(note)]
+
+
+def _odd_moves(replay: PartReplay, updates: Sequence[Update], as_of: int) -> Iterator[str]:
+    """The warnings that the new bars add to those about the last booked ones."""
+    for update in updates:
+        bars, reading = update.seen.bars, replay.settings.reading
+        booked = int(bars.index.searchsorted(pd.Timestamp(as_of), "right"))
+        if 0 < booked < len(bars):
+            recent = max(0, booked - CONTEXT)
+            if notes := list(checks.odd_moves(bars.iloc[recent:], reading)):
+                known = list(checks.odd_moves(bars.iloc[recent:booked], reading))
+                yield from (f"{update.seen.name}: {note}" for note in notes if note not in known)
+
+
+def _unsupervised(replay: PartReplay, setup: Setup, supervised: Track) -> dict[str, Any]:
+    """What the present bots would have made without the supervisor, and those that it holds back now."""
+    last = replay.part.strategies[-1]
+    afresh = Strategy(last.bots, last.start, last.learn_from, last.start, last.spacing)
+    plain = deciding.fresh_track(
+        replay, replace(setup, settings=replace(setup.settings, supervisor=False)), afresh
+    )
+    earlier = replay.having(strategies=[one for one in replay.part.strategies if one.start < last.start])
+    twin = deciding.decide(earlier, afresh, plain, None).replay
+    vetoed = (plain.positions[:, -1] != 0) & (supervised.positions[:, -1] == 0)
+    return {
+        "unsupervised_equity": float(twin.statement.equity[-1]),
+        "vetoed": [bot for bot, held_back in zip(last.bots, vetoed, strict=True) if held_back],
+    }

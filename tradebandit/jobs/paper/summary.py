@@ -1,34 +1,46 @@
-"""`paper status` and `paper list`. Neither reads a price source."""
+"""What an account shows. Nothing here reads a price source, runs a bot, or writes."""
 
 from typing import Any
 
+import pandas as pd
+
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import plain
+from tradebandit.jobs.paper import expectation, lastrun, outlook
 from tradebandit.jobs.paper import journal as journals
-from tradebandit.jobs.paper import outlook
 from tradebandit.jobs.paper.account import Account
-from tradebandit.jobs.paper.history import History
+from tradebandit.jobs.paper.history import History, growth
 from tradebandit.jobs.paper.journal import Journal
+from tradebandit.jobs.paper.replay import Replay
 from tradebandit.jobs.paper.wording import status_sentence
+from tradebandit.trading.baselines import HOLDING
+
+PAGE = "account.html"
+TICKET = ["symbol", "kind", "side", "shares", "price", "change", "reason", "bots"]
 
 
 def status(name: str) -> dict[str, Any]:
-    """The position, the pending order and its reasons, the next decision, and the result so far."""
+    """What is held, the next orders and their reasons, and the result beside what was to be expected."""
     return status_and_history(name)[0]
 
 
 def status_and_history(name: str) -> tuple[dict[str, Any], History]:
-    with journals.opened(name) as journal:
-        account = journal.account()
-        summary, history = _overview(name, journal, account), History(journal, account)
-    rounds = history.decisions[["date", "position", "probability", "reward", "caught_up", "symbol"]]
+    with journals.reading(name) as journal:
+        account, replay = _replayed(journal)
+        summary, history = _overview(name, journal, account, replay), History(journal, account, replay)
+    own, held = replay.metrics(history.decisions["reward"]) if replay else ({}, {})
+    rounds = history.arranged(
+        history.decisions[["date", "position", "probability", "reward", "caught_up", "symbol"]]
+    )
     summary = plain({
         **summary,
-        **history.metrics(),
-        "rounds": history.arranged(rounds).to_dict("records"),
+        "metrics": own,
+        "buy_and_hold": held,
+        "expected": replay and _expected(account, replay),
         "notes": history.notes.to_dict("records"),
-        "settings": account.given | {"sources": [part.source for part in account.parts]},
+        "settings": account.given | {"sources": list(dict.fromkeys(one.source for one in account.listings))},
     })  # fmt: skip
+    summary["rounds"] = _records(rounds)
     return {"sentence": status_sentence(summary), **summary}, history
 
 
@@ -37,21 +49,67 @@ def accounts() -> list[dict[str, Any]]:
     found = []
     for name in journals.names():
         try:
-            with journals.opened(name) as journal:
-                found.append(plain(_overview(name, journal, journal.account())) | {"error": None})
+            with journals.reading(name) as journal:
+                found.append(plain(_overview(name, journal, *_replayed(journal))) | {"error": None})
         except TradebanditError as error:
             found.append({"name": name, "error": str(error)})
     return found
 
 
-def _overview(name: str, journal: Journal, account: Account) -> dict[str, Any]:
-    settings = account.settings
-    booked = [(part, part.standing.as_of) for part in account.parts if part.standing]
+def orders(name: str) -> pd.DataFrame:
+    """What to place before the next open: the orders, sales first, and then the stops and targets."""
+    with journals.reading(name) as journal:
+        ahead = outlook.of_account(journal, *_replayed(journal))
+    rows = [
+        one | {"kind": "market", "change": "set", "bots": ", ".join(one["asked_by"])}
+        for one in ahead["next_orders"]
+    ]
+    rows += [{**one, "reason": one["kind"], "bots": one["bot"]} for one in ahead["levels"]]
+    return pd.DataFrame(rows, columns=TICKET)
+
+
+def equity(name: str) -> pd.DataFrame:
+    """At each close, on the prices as now known: `equity`, `buy_and_hold`, and a `unit` of each."""
+    with journals.reading(name) as journal:
+        return growth(_replayed(journal)[1])
+
+
+def _replayed(journal: Journal) -> tuple[Account, Replay | None]:
+    account = journal.account()
+    return account, Replay(account) if any(part.balance for part in account.parts) else None
+
+
+def _overview(name: str, journal: Journal, account: Account, replay: Replay | None) -> dict[str, Any]:
+    settings, page = account.settings, journals.folder_of(name) / PAGE
+    booked = [(part.listings[0], pd.Timestamp(part.balance.as_of)) for part in account.parts if part.balance]
     return {
         "name": name,
         "agent": settings.agent,
-        "policy": account.agent["name"],
+        "policy": account.policy,
+        "bots": account.bots,
+        "benchmark": account.benchmark.name if account.benchmark else HOLDING,
         "starting_cash": settings.cash,
-        "stale": outlook.staleness(booked, settings.end, "booked bars"),
-        **outlook.of_account(journal, account),
+        "stale": outlook.staleness(booked, settings.end, "booked bars")
+        if account.state == "active"
+        else None,
+        "last_run": lastrun.read(name),
+        "unsent": len(journal.outbox()),
+        "page": page if page.is_file() else None,
+        **outlook.of_account(journal, account, replay),
     }
+
+
+def _expected(account: Account, replay: Replay) -> expectation.Expected | None:
+    began = min(one.panel.dates[one.bar(one.part.strategies[-1].start)] for one in replay.parts)
+    return expectation.expected(
+        account.backtested, replay.sheet.units[replay.basket.times.searchsorted(began) :]
+    )
+
+
+def _records(rows: pd.DataFrame) -> list[dict[str, Any]]:
+    """As `plain` would give them, which is too slow for a row a bar."""
+    rows = rows.assign(date=rows["date"].astype(str).str.removesuffix(" 00:00:00")).astype(object)
+    return [
+        dict(zip(rows.columns, row, strict=True))
+        for row in rows.where(rows.notna(), None).to_numpy().tolist()
+    ]

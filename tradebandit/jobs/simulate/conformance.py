@@ -52,11 +52,6 @@ def check_plugin(plugin: str | PathLike[str] | type, *, exact: bool = False) -> 
         Guard(cls).call(lambda: _check(name, make_scenario(name, cls, {}), "random", exact))
 
 
-def check_saving(name: str) -> None:
-    """The one rule that a paper account needs of a policy: restored from its arrays, it plays the same."""
-    _check_saving(name, lambda: pair(_Probe(), name, SEEDS, ROUNDS)[1:])
-
-
 def _check_saving(name: str, fresh: Callable[[], tuple[Market, Policy]]) -> None:
     def reload(market: Market, policy: Policy, round: int) -> Policy:
         heir = fresh()[1]

@@ -96,14 +96,17 @@ class Accounts(ABC):
     def _follow(
         self, targets: Targets, lanes: int, book: Book | None, last: int | None, **outputs: Any
     ) -> Walked:
-        """The real accounts of `targets`. Where size matters, they copy accounts that are free of scale."""
+        """The real accounts of `targets`.
+
+        Where size matters, or a `book` is taken over, they copy accounts that start from a cash of 1.
+        """
         panel, rules, first = self.track.panel, self.track.rules, self.track.first
-        book = book or Book.opened(lanes, panel.symbols, self.track.cash)
-        if rules.is_free:
-            return ledger.walk(panel, rules, targets, first, last, book, **outputs)
-        own = ledger.walk(
-            panel, rules.free, targets, first, last, _free_of_scale(book), rows=(EQUITY,), fills=True
-        )
+        if book is None:
+            book = Book.opened(lanes, panel.symbols, self.track.cash)
+            if rules.is_free:
+                return ledger.walk(panel, rules, targets, first, last, book, **outputs)
+        free = Book.opened(lanes, panel.symbols)
+        own = ledger.walk(panel, rules.free, targets, first, last, free, rows=(EQUITY,), fills=True)
         book.accounts[["excess", "excess_bar"]] = own.book.accounts[["excess", "excess_bar"]]
         tape, each = Tape.of(first, own.paths[0], own.fills), np.arange(lanes)[:, None]
         return ledger.copy(panel, rules, tape, np.array([first]), each, book, last=last, **outputs)
@@ -205,14 +208,6 @@ class CopyAccounts(Accounts):
         """(lanes, rounds) from a figure shaped (rounds, bots)."""
         choices = self.choices[:, : len(table)]
         return (choices * table).sum(axis=2) if choices.ndim == 3 else table[np.arange(len(table)), choices]
-
-
-def _free_of_scale(book: Book) -> Book:
-    free, equity = book.copied(), book.accounts["equity"]
-    free.accounts["cash"] /= equity
-    free.accounts["equity"] = free.accounts["per_unit"] = 1.0
-    free.holdings["shares"] /= equity[:, None]
-    return free
 
 
 def per_bar_returns(equity: Floats) -> Floats:
