@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from tradebandit import backtest
+from tradebandit.data import calendars
 from tradebandit.jobs import paper
 from tradebandit.jobs.paper.journal import FILE, folder_of
 from tradebandit.jobs.paper.summary import status_and_history
@@ -23,6 +24,10 @@ def flat(closes, start="2024-06-03", opens=None):
     open_ = close.shift().fillna(close) if opens is None else pd.Series(opens, close.index, float)
     high, low = np.maximum(open_, close) * 1.001, np.minimum(open_, close) / 1.001
     return pd.DataFrame({"open": open_, "high": high, "low": low, "close": close, "volume": 1000.0})
+
+
+def on_nyse(bars):
+    return bars.loc[[calendars.next_trading_day("XNYS", day) == day for day in bars.index]]
 
 
 def scaled(bars, factor, rows=slice(None)):
