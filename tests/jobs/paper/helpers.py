@@ -111,16 +111,13 @@ def assert_equals_backtest(name, *sources, rtol=1e-8, **flags):
     return expected
 
 
-def numbers(figures):
-    return {key: np.nan if value is None else float(value) for key, value in figures.items()}
-
-
 def assert_same_metrics(status, expected, rtol=1e-8):
     for mine, theirs in (
         (status["metrics"], expected["agent"]["run"]),
         (status["buy_and_hold"], expected["buy_and_hold"]),
     ):
-        assert numbers(mine) == pytest.approx(numbers(theirs), 100 * rtol, 10 * rtol, nan_ok=True)
+        mine, theirs = (pd.Series(figures, dtype=float) for figures in (mine, theirs))
+        pd.testing.assert_frame_equal(*(pd.DataFrame([one]) for one in (mine, theirs)), rtol=100 * rtol, atol=10 * rtol)
     assert status["equity"] == pytest.approx(expected.equity.iloc[-1], rel=rtol)
     assert status["buy_and_hold_equity"] == pytest.approx(expected["buy_and_hold"]["final_equity"], rel=rtol)
     assert [(one["symbol"], one["side"], one["reason"]) for one in status["next_orders"]] == [

@@ -88,7 +88,7 @@ def test_portfolios_with_a_late_listing_holidays_and_a_delisting(publish, flags)
     paper.init("a", *sources, start=START, as_of=START, **flags)
     for bar in sorted([*some_days(len(str(flags))), 103, 185]):
         assert run(as_of=BARS.index[bar])["notes"] == []
-    assert run()["stale"].count(",") == 3, "the delisted symbol is not waited for"
+    assert "of A, B, C are" in run()["stale"], "the delisted symbol is not waited for"
     assert_equals_backtest("a", *sources, start=START, end=BARS.index[-1], **flags)
 
 

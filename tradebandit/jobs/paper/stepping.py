@@ -33,7 +33,7 @@ class Run:
     bots: Sequence[Bot]
     extra: dict[str, pd.Series]
     accept: bool = False
-    """Whether to go on with a different history."""
+    """Whether to go on with edited code or a different history."""
     begins: bool = False
     """Whether the account's bots or agent are new, and take over at the last close."""
     offline: bool = False
@@ -56,7 +56,7 @@ def step(run: Run, account: Account, part: Part, updates: Sequence[Update]) -> P
     """None if the part has nothing new, or its first decision is still to come."""
     settings, booked = account.settings, part.balance
     unrecorded = booked and not part.strategies[-1].said
-    if not (any(update.changed for update in updates) or run.begins or unrecorded):
+    if not (any(update.changed for update in updates) or run.begins or run.accept or unrecorded):
         return None
     if not any(len(update.seen.bars) for update in updates):
         return None
