@@ -15,7 +15,7 @@ from harness import COMMAND, fastest, print_table, run, scratch_workspace
 
 import tradebandit
 from tradebandit import data, paper, supervise
-from tradebandit.jobs.trading.agents import AGENTS
+from tradebandit.trading.agents import AGENTS
 
 SIZES = (500, 5000, 50_000)
 names = (f"n{number}" for number in count())

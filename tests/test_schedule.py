@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tradebandit.errors import TradebanditError
-from tradebandit.schedule import Spacing
+from tradebandit.schedule import Calendar, Spacing
 
 DAYS = pd.bdate_range("2020-01-01", periods=200, unit="ns")
 
@@ -27,8 +27,9 @@ def test_bars_and_hours():
 
 
 def test_at_most_twenty_start_days_are_tried():
-    assert Spacing.parse(18).start_days == list(range(18))
-    assert Spacing.parse(100).start_days == list(range(0, 100, 5))
+    calendar = Calendar(np.arange(3))
+    assert calendar.start_days(Spacing.parse(18)) == list(range(18))
+    assert calendar.start_days(Spacing.parse(100)) == list(range(0, 100, 5))
 
 
 @pytest.mark.parametrize("text", [0, -1, 1.5, "soon", "3m", "", 10**12])

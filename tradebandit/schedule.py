@@ -69,11 +69,6 @@ class Spacing:
             return self.unit
         return self.steps if self.unit == "d" else f"{self.steps}{self.unit}"
 
-    @property
-    def start_days(self) -> list[int]:
-        """The shifts of the grid to try, in its own unit, evenly spread where there are too many."""
-        return _spread(self.steps)
-
     def decisions(self, times: Ints, first: int, start_day: int = 0, learn_from: int | None = None) -> Ints:
         """The first bar on or after each point of a grid laid from bar `first`, and back to `learn_from`.
 

@@ -1,13 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from tests.trading import account
-from tradebandit.evaluation.metrics import Period, measure, named, spread
+from tradebandit.evaluation.metrics import measure, named, spread
+from tradebandit.trading.basket import Basket
 
 
 def figures(returns, bars_per_year=252, position=1, **costs):
     held = account(100 * np.cumprod([1, *(1 + np.array(returns))]), [position], **costs)
-    return named(measure(held.summaries(), Period.of(held.track, bars_per_year, 1000, 2.0))[:, 0])
+    period = Basket([replace(held.track, cash=1000.0)], [bars_per_year]).period(2.0)
+    return named(measure(held.summaries(), period)[:, 0])
 
 
 @pytest.mark.parametrize(("bars_per_year", "expected"), [(252, 6.1482), (365, 7.3993), (52, 2.7928)])

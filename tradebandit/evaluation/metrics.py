@@ -32,11 +32,6 @@ class Period:
     best_growth: float | Floats = np.nan
     """The best bot's, or each lane's own best, which regret is measured against."""
 
-    @classmethod
-    def of(cls, track: Any, bars_per_year: float, cash: float, best_growth: float = np.nan) -> "Period":
-        times = track.times
-        return cls(len(times) - 1, years_of(times), bars_per_year, len(track.traded) - 1, cash, best_growth)
-
 
 def years_of(times: np.ndarray) -> float:
     return int(times[-1] - times[0]) / (365.25 * DAY)

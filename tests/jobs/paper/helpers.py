@@ -117,7 +117,9 @@ def assert_same_metrics(status, expected, rtol=1e-8):
         (status["buy_and_hold"], expected["buy_and_hold"]),
     ):
         mine, theirs = (pd.Series(figures, dtype=float) for figures in (mine, theirs))
-        pd.testing.assert_frame_equal(*(pd.DataFrame([one]) for one in (mine, theirs)), rtol=100 * rtol, atol=10 * rtol)
+        pd.testing.assert_frame_equal(
+            *(pd.DataFrame([one]) for one in (mine, theirs)), rtol=100 * rtol, atol=10 * rtol
+        )
     assert status["equity"] == pytest.approx(expected.equity.iloc[-1], rel=rtol)
     assert status["buy_and_hold_equity"] == pytest.approx(expected["buy_and_hold"]["final_equity"], rel=rtol)
     assert [(one["symbol"], one["side"], one["reason"]) for one in status["next_orders"]] == [

@@ -39,7 +39,9 @@ def assert_rows_add_up(status):
     """The journal's fills and actions alone give the shares and the cash."""
     trades, actions = tables()["trades"], tables()["actions"]
     bought = trades["shares"] * np.where(trades["side"] == "buy", 1, -1)
-    assert bought.sum() + (actions["shares_after"] - actions["shares_before"]).sum() == pytest.approx(status["shares"], abs=1e-6)
+    assert bought.sum() + (actions["shares_after"] - actions["shares_before"]).sum() == pytest.approx(
+        status["shares"], abs=1e-6
+    )
     spent = (bought * trades["price"] + trades["fee"]).sum()
     assert 10_000 - spent + actions["cash"].sum() == pytest.approx(status["cash"], abs=1e-6)
 
@@ -139,7 +141,9 @@ def test_a_day_that_arrives_late_is_fitted_in(publish):
 def test_a_row_written_while_the_market_is_open_waits(publish, monkeypatch):
     paper.init("a", publish(BARS[:100]), spacing=1, start=BARS.index[60])
     for hour, as_of in ((18, BARS.index[99]), (22, DAY)):
-        monkeypatch.setattr(data.clock, "now", lambda hour=hour: DAY.tz_localize("UTC") + pd.Timedelta(hours=hour))
+        monkeypatch.setattr(
+            data.clock, "now", lambda hour=hour: DAY.tz_localize("UTC") + pd.Timedelta(hours=hour)
+        )
         path = publish(BARS[:101] if hour > 20 else scaled(BARS[:101], 1.02, [-1]))
         outcome = run()
         assert (outcome["as_of"], bool(outcome["waiting"])) == (str(as_of.date()), hour < 20)
@@ -157,7 +161,13 @@ def test_every_swap_of_real_tickers_is_refused_and_no_download_of_the_same(real_
     for own in closes:
         own = own[~np.isnan(own)]
         dividends = 0.99 ** (np.arange(len(own))[::-1] // 63)
-        for again in (own.round(2), (own / 4).round(2), (own * 0.9931).round(4), own.astype("f4"), own / dividends):
+        for again in (
+            own.round(2),
+            (own / 4).round(2),
+            (own * 0.9931).round(4),
+            own.astype("f4"),
+            own / dividends,
+        ):
             assert is_same_symbol(own, again.astype(float))
 
 

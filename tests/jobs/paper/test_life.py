@@ -5,7 +5,16 @@ import pandas as pd
 import pytest
 
 from tests.generated import bars_from_returns, random_bars
-from tests.jobs.paper.helpers import HOLD, assert_equals_backtest, assert_past_stands, dump, flat, run, scaled, tables
+from tests.jobs.paper.helpers import (
+    HOLD,
+    assert_equals_backtest,
+    assert_past_stands,
+    dump,
+    flat,
+    run,
+    scaled,
+    tables,
+)
 from tradebandit import TradebanditError, backtest, paper
 
 BARS = random_bars(200, seed=18, start="2023-01-02")
@@ -20,18 +29,28 @@ def test_a_deposit_buys_units_and_a_withdrawal_sells_them(cli, publish):
     assert (status["pending_deposit"], status["next_order"]["shares"]) == pytest.approx((1000, 1000 / 110))
     publish(bars[:4])
     outcome = run()
-    assert [outcome[key] for key in ("equity", "buy_and_hold_equity", "total_return")] == pytest.approx([1890, 1890, -0.01])
+    assert [outcome[key] for key in ("equity", "buy_and_hold_equity", "total_return")] == pytest.approx(
+        [1890, 1890, -0.01]
+    )
     assert "1,890.00, so 2,000.00 cannot" in cli("paper", "withdraw", "a", 2000).err
     assert cli("paper", "deposit", "a", "-900", "--json").json["next_order"]["side"] == "sell"
     publish(bars)
     assert (run()["shares"], paper.status("a")["metrics"]["paid_in"]) == pytest.approx((10, 1100))
-    assert tables()["actions"][["kind", "cash"]].to_numpy().tolist() == [["deposit", 1000], ["withdrawal", -900]]
+    assert tables()["actions"][["kind", "cash"]].to_numpy().tolist() == [
+        ["deposit", 1000],
+        ["withdrawal", -900],
+    ]
     for wrong in ("0", "nan", "lots"):
         assert "an amount such as 500" in cli("paper", "deposit", "a", wrong).err
 
 
 @pytest.mark.parametrize(
-    "flags", [{"bots": "ma-cross:3:8:stop=0.02", "short": True}, {"spacing": 3, "short": True}, {"bots": "equal,momentum:window=9:top=1"}]
+    "flags",
+    [
+        {"bots": "ma-cross:3:8:stop=0.02", "short": True},
+        {"spacing": 3, "short": True},
+        {"bots": "equal,momentum:window=9:top=1"},
+    ],
 )
 def test_deposits_by_hand_equal_the_backtests(publish, flags):
     sources = publish(BARS[:150], "A"), publish(random_bars(150, seed=1, start="2023-01-02"), "B")
@@ -81,7 +100,10 @@ def test_a_portfolio_changes_to_another_and_a_basket_cannot(publish):
         paper.init(name, *sources, start=START, bots=bots)
         run(name, as_of=TODAY)
     orders = paper.change("a", bots="fixed:B=0.5")["next_orders"]
-    assert [(one["side"], one["symbol"], round(one["position"], 2)) for one in orders] == [("sell", "A", 0), ("buy", "B", 0.5)]
+    assert [(one["side"], one["symbol"], round(one["position"], 2)) for one in orders] == [
+        ("sell", "A", 0),
+        ("buy", "B", 0.5),
+    ]
     before = dump("b")
     with pytest.raises(TradebanditError, match="basket"):
         paper.change("b", bots="equal")
@@ -128,14 +150,18 @@ def test_status_sets_the_account_beside_stretches_of_its_backtest(cli, publish):
     run()
     expected = paper.status("a")["expected"]
     stretches = pd.Series(np.r_[bars["open"].iloc[1], bars["close"][1:150]]).pct_change(20).dropna()
-    assert list(expected["usual_return"].values()) == pytest.approx(list(stretches.quantile([0.05, 0.5, 0.95])), abs=1e-6)
+    assert list(expected["usual_return"].values()) == pytest.approx(
+        list(stretches.quantile([0.05, 0.5, 0.95])), abs=1e-6
+    )
     assert (expected["bars"], expected["percentile"]) == (20, 0)
     assert "is below that range" in " ".join(cli("paper", "status", "a").out.split())
 
 
 def test_the_page_keeps_its_address_and_follows_each_run(publish, home, pages, caplog):
     page = home / "paper/a/account.html"
-    assert paper.init("a", publish(BARS[:100]), start=START, bots="ma-cross:3:8:stop=0.05")["page"] == str(page)
+    assert paper.init("a", publish(BARS[:100]), start=START, bots="ma-cross:3:8:stop=0.05")["page"] == str(
+        page
+    )
     paper.deposit("a", 100)
     run()
     assert f"as of {BARS.index[99].date()}" in page.read_text("utf-8")

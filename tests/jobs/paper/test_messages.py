@@ -15,7 +15,13 @@ from tradebandit import TradebanditError, paper
 from tradebandit.data import clock
 
 SECRET = "s3cr3t-t0k3n"
-FLAGS = {"bots": "long:trail=0.1:take=0.5", "whole_shares": True, "cash": 1050, "fee_bps": 0, "start": "2024-06-03"}
+FLAGS = {
+    "bots": "long:trail=0.1:take=0.5",
+    "whole_shares": True,
+    "cash": 1050,
+    "fee_bps": 0,
+    "start": "2024-06-03",
+}
 CLOSES = [100, 100, 110, 105, 95, 96]
 
 

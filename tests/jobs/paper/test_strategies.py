@@ -67,7 +67,9 @@ def test_a_trail_and_whole_shares_on_yahoo_through_splits_and_dividends(yahoo, s
 
 def funds(publish, bar=None):
     """One lists late, one has holidays of its own, and one ends early."""
-    frames = {name: on_nyse(random_bars(240, seed=seed, start="2023-01-03")) for seed, name in enumerate("ABCD")}
+    frames = {
+        name: on_nyse(random_bars(240, seed=seed, start="2023-01-03")) for seed, name in enumerate("ABCD")
+    }
     frames["B"] = frames["B"][90:]
     frames["C"] = frames["C"].drop(BARS.index[[70, 103, 104, 150]])
     frames["D"] = frames["D"][:180]
@@ -79,7 +81,13 @@ def funds(publish, bar=None):
     [
         {"bots": "equal,momentum:window=20:top=2,ma-timing:window=30:stop=0.04", "learn_from": "2023"},
         {"bots": "momentum:window=20:top=2:trail=0.05", "whole_shares": True, "commission": 1},
-        {"bots": "equal,ma-cross:3:8", "agent": "adahedge", "spacing": 9, "deposit": -100, "deposit_every": 30},
+        {
+            "bots": "equal,ma-cross:3:8",
+            "agent": "adahedge",
+            "spacing": 9,
+            "deposit": -100,
+            "deposit_every": 30,
+        },
     ],
     ids=["an agent", "as written", "mixed"],
 )
@@ -97,7 +105,10 @@ def test_a_portfolio_waits_for_a_file_that_is_late(publish):
     flags = {"bots": "equal:every=1", "start": START}
     paper.init("a", publish(BARS[:100], "A"), publish(other[:98], "B"), **flags)
     early = run()
-    assert (early["as_of"], "waits for the bars of B" in early["waiting"]) == (str(BARS.index[97].date()), True)
+    assert (early["as_of"], "waits for the bars of B" in early["waiting"]) == (
+        str(BARS.index[97].date()),
+        True,
+    )
     sources = publish(BARS[:100], "A"), publish(other[:100], "B")
     assert run()["actions"] == []
     assert_equals_backtest("a", *sources, **flags)
@@ -115,7 +126,11 @@ def test_a_file_of_many_tickers_is_one_portfolio(tmp_path):
 
 def test_an_account_catches_up_where_the_next_bar_shows_that_a_month_had_ended(publish):
     bars = BARS.drop(pd.Timestamp("2023-05-31"))
-    flags = {"bots": "ma-cross:2:3:every=month-end,switching:every=month-end", "agent": "adahedge", "start": START}
+    flags = {
+        "bots": "ma-cross:2:3:every=month-end,switching:every=month-end",
+        "agent": "adahedge",
+        "start": START,
+    }
     paper.init("a", publish(bars[:"2023-05-30"]), **flags)
     run()
     assert paper.status("a")["next_decision"] == "2023-05-31"
@@ -134,7 +149,10 @@ def test_extra_data_a_benchmark_and_a_users_portfolio(publish, tmp_path, monkeyp
         "    return (prices.score > 0).mul(falling, axis=0) * 0.45\n"
     )
     frames = [on_nyse(random_bars(240, seed=seed, start="2023-01-03")) for seed in range(4)]
-    sources = [publish(bars.assign(score=bars["close"].diff(9)), name) for bars, name in zip(frames, "AB", strict=False)]
+    sources = [
+        publish(bars.assign(score=bars["close"].diff(9)), name)
+        for bars, name in zip(frames, "AB", strict=False)
+    ]
     publish(frames[2], "fear"), publish(frames[3], "index")
     flags = {"bots": "calm.py", "extra": {"fear": "fear.csv"}, "benchmark": "index.csv", "start": START}
     paper.init("a", *sources, **flags)
@@ -151,7 +169,9 @@ def test_a_basket_in_which_one_symbol_ends_early(publish):
     paper.init("a", *sources, start=START, bots="long,ma-cross")
     outcome = run()
     assert_equals_backtest("a", *sources, start=START, bots="long,ma-cross")
-    assert outcome["position"] == pytest.approx(sum(one["value"] for one in outcome["holdings"]) / outcome["equity"])
+    assert outcome["position"] == pytest.approx(
+        sum(one["value"] for one in outcome["holdings"]) / outcome["equity"]
+    )
 
 
 @pytest.mark.parametrize(
