@@ -112,7 +112,9 @@ def side_by_side(answers: Sequence[Answer], places: Sequence[Ints], bars: int) -
                 whole[own[-1] :, ..., symbol] = values[-1]
         return whole
 
-    ready = min(own[min(one.warmup, len(own) - 1)] for one, own in zip(answers, places, strict=True))
+    ready = min(
+        own[min(one.warmup, len(own) - 1)] for one, own in zip(answers, places, strict=True) if len(own)
+    )
     weights, share = joined("weights"), 1 / len(answers)
     return Answer(
         int(ready),

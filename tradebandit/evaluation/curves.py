@@ -11,9 +11,11 @@ ONE_DAY = np.timedelta64(1, "D")
 
 
 def changes(equity: Floats) -> Floats:
-    """Each step's return. After ruin it is 0."""
+    """Each step's return. It is 0 after ruin, and where it is only rounding, as on the day of a deposit."""
     before = equity[:-1]
-    return np.divide(equity[1:], before, out=np.ones(len(before)), where=before > 0) - 1
+    returns = np.divide(equity[1:], before, out=np.ones(len(before)), where=before > 0) - 1
+    returns[np.abs(returns) < 1e-14] = 0.0
+    return returns
 
 
 def drawdown(equity: Floats) -> Floats:

@@ -208,7 +208,7 @@ def answer_of(bot: Bot, universe: Universe, settings: Settings, checker: Checker
     moment, checker = settings.first_advice, checker or checker_for([bot], settings, len(views))
     answers = [
         checker.answer(bot, view, 0 if moment is None else int(view.index.searchsorted(moment)))
-        for view in views
+        for view in (own if len(own) else max(views, key=len) for own in views)  # unread for an unlisted one
     ]
     return answers[0] if len(views) == 1 else side_by_side(answers, universe.places, len(universe.index))
 

@@ -111,7 +111,8 @@ def test_a_portfolio_changes_to_another_and_a_basket_cannot(publish):
 
 
 def test_an_edited_stop_takes_effect_from_today_and_an_edited_helper_stops_the_account(publish, tmp_path):
-    code = "from tradebandit import bot\nfrom numbers_of_mine import STOP\n@bot(stop=STOP)\ndef mine(bars):\n    return 1\n"
+    code = "from tradebandit import bot\nfrom numbers_of_mine import STOP\n"
+    code += "@bot(stop=STOP)\ndef mine(bars):\n    return 1\n"
     (tmp_path / "mine.py").write_text(code)
     (tmp_path / "numbers_of_mine.py").write_text("STOP = 0.9\n")
     paper.init("a", publish(BARS), start=START, bots=tmp_path / "mine.py")

@@ -44,7 +44,8 @@ def test_a_message_goes_out_when_there_is_something_to_do_and_never_otherwise(in
     bot = f"({FLAGS['bots']})."
     assert [(title, body.splitlines()[:-1]) for title, body in inbox.messages] == [
         ("a, 2024-06-03: 1 order, 2 levels", [
-            f"Buy 10 shares of ACME at the next open, to be 95% long; last close 100.00; asked by {FLAGS['bots']}.",
+            f"Buy 10 shares of ACME at the next open, to be 95% long; last close 100.00; "
+            f"asked by {FLAGS['bots']}.",
             f"Set a stop on ACME at about 90.00, to sell 10 shares {bot}",
             f"Set a target on ACME at about 150.00, to sell 10 shares {bot}",
         ]),
