@@ -6,6 +6,7 @@ import json
 import math
 import re
 from datetime import date
+from itertools import groupby
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -68,6 +69,8 @@ def _write_csv(table: pd.DataFrame, file: BinaryIO) -> None:
             texts = list(map(_defuse, distinct.tolist()))
             quoted |= bool(re.search('[",\r\n]', "".join(texts)))
             columns.append(pa.array(texts, pa.large_string()).take(pa.array(places, mask=places < 0)))
+    if not quoted:
+        columns = [one for _, same in groupby(columns) for one in _spelt_once(list(same))]
     names, header = [_defuse(str(name)) for name in table.columns], io.StringIO()
     csv.writer(header).writerow(names)
     # Arrow writes numbers many times faster than pandas, but would quote every name.
@@ -75,6 +78,13 @@ def _write_csv(table: pd.DataFrame, file: BinaryIO) -> None:
     options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
     # In one chunk, because Arrow writes rubbish for a text column whose first chunk is empty.
     pyarrow.csv.write_csv(pa.table(columns, names=names).combine_chunks(), file, options)
+
+
+def _spelt_once(same: list[Any]) -> list[Any]:
+    """Equal columns side by side, such as the percentiles of single runs, share their text."""
+    if len(same) > 1 and pa.types.is_floating(same[0].type):
+        return [same[0].cast(pa.string())] * len(same)
+    return same
 
 
 def read_csv(path: Path) -> pd.DataFrame:

@@ -20,9 +20,12 @@ from tradebandit.ledger.targets import BUY, COVER, SELL, SHORT, STARTS_SHORT
 from tradebandit.usercode import blame
 
 NO_ROWS = np.empty(0, np.int64)
+BYTE = np.dtype(np.uint8)
+FLAGS = tuple(np.array(flag, BYTE) for flag in (BUY, SELL, SHORT, COVER))
+REVERSING = np.array(BUY | COVER, BYTE), np.array(SELL | SHORT, BYTE)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Answer:
     """What a bot says at every close. Arrays are (bars, symbols). It has `signals`, or else weights."""
 
@@ -65,17 +68,18 @@ def answer(bot: Bot, view: View, short: bool = False) -> Answer:
 
 def ask(bot: Bot, view: View, short: bool = False) -> Answer:
     """Run the bot's function. Of its options, only `every`, `size` and `risk` change the answer."""
-    if bot.built_in and bot.is_portfolio:
-        _, warmup = _run(bot, bot, view.on(NO_ROWS))
+    built_in = bot.built_in
+    if built_in and bot.is_portfolio:
+        _, warmup = _run_built_in(bot, view.on(NO_ROWS))
         if bot.options.sized:
             raise bot.refusal("it sets its own weights, so it takes neither size nor risk")
         return Answer(
             warmup, on_demand=lambda rows: _refuse_shorts(bot, bot(view.on(rows)), view.on(rows), short)
         )
-    if not bot.built_in:
+    if not built_in:
         bot.refuse_uncallable()
-    said, warmup = _run(bot, bot, view)
-    if bot.ready_made:
+    said, warmup = _run_built_in(bot, view) if built_in else _run(bot, bot, view)
+    if not built_in and bot.ready_made:
         said = forms.within(bot, said, view)
         warmup = max(warmup, int(view.index.searchsorted(said.index[0])))
     if conditions := forms.conditions_of(bot, said, view):
@@ -86,7 +90,7 @@ def ask(bot: Bot, view: View, short: bool = False) -> Answer:
 
 def with_exits(said: Answer, bot: Bot, view: View) -> Answer:
     """Add the distances that depend on the bar."""
-    if not any(one and not one.share for one in bot.options.distances):
+    if all(bot.options.shares):
         return said
     gaps, warmup = np.zeros((len(view), 3, view.width)), said.warmup
     for kind, distance in enumerate(bot.options.distances):
@@ -126,13 +130,18 @@ def side_by_side(answers: Sequence[Answer], places: Sequence[Ints], bars: int) -
     )
 
 
+def _run_built_in(bot: Bot, view: View) -> tuple[Any, int]:
+    with indicators.noting_warmups() as warmups:
+        said = bot.function(view, **bot.parameters)
+    return said, max([bot.warmup, *warmups])
+
+
 def _run(bot: Bot, function: Callable[..., Any], view: View) -> tuple[Any, int]:
-    """What `function` gives, and the bars that it needs."""
-    own = function is not bot or not bot.built_in
+    """What a user's `function` gives, and the bars that it needs."""
     code = getattr(function, "__code__", None)
     file = code.co_filename if code else bot.file
     with blame(file) if file else nullcontext(), indicators.noting_warmups() as warmups:
-        said = function(view.for_users() if own else view)
+        said = function(view.for_users())
     return said, max([bot.warmup, *warmups])
 
 
@@ -147,14 +156,13 @@ def _amounts(bot: Bot, distance: Distance, view: View) -> tuple[Floats, int]:
 
 
 def _signals(bot: Bot, conditions: Sequence[NDArray[np.bool_]], short: bool) -> NDArray[np.uint8]:
-    flags: tuple[int, ...] = (BUY, SELL, SHORT, COVER)
     if len(conditions) == 4 and not short and conditions[2].any():
         raise bot.refusal("it sells short, which needs --short")
-    if reverses := short and len(conditions) == 2:
-        flags = (BUY | COVER, SELL | SHORT)
-    signals = conditions[0].view(np.uint8) * np.uint8(flags[0])
-    for condition, flag in zip(conditions[1:], flags[1:], strict=False):
-        signals |= condition.view(np.uint8) * np.uint8(flag)
+    reverses = short and len(conditions) == 2
+    flags = REVERSING if reverses else FLAGS
+    signals = conditions[-1].view(BYTE) * flags[len(conditions) - 1]
+    for condition, flag in zip(conditions[:-1], flags, strict=False):
+        signals |= condition.view(BYTE) if flag is FLAGS[0] else condition.view(BYTE) * flag
     return signals | np.uint8(STARTS_SHORT) if reverses else signals
 
 

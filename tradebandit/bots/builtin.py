@@ -48,7 +48,7 @@ def macd_bb(
     slow: int = 26,
     signal: int = 9,
     window: int = 20,
-    deviations: float = 2,
+    deviations: float = 2.0,
 ) -> Conditions:
     """Follows MACD, and also fades a close outside the Bollinger bands."""
     close = bars.close

@@ -14,13 +14,14 @@ from tradebandit.errors import TradebanditError, shown
 from tradebandit.formats import stamp
 
 Table = pd.Series | pd.DataFrame
+BOOL = np.dtype(bool)
 
 
 def conditions_of(bot: Bot, said: Any, view: View) -> list[Bools] | None:
     """`buy, sell` or `buy, sell, short, cover`. None if the bot gave a target instead."""
-    if names_conditions(said):
+    if type(said) is not tuple and names_conditions(said):
         said = tuple(said[name] for name in CONDITIONS if name in said)
-    if not isinstance(said, tuple | list) or len(said) not in (2, 4):
+    if not isinstance(said, (tuple, list)) or len(said) not in (2, 4):
         return None
     if (isinstance(said, list) or bot.is_portfolio) and not any(np.ndim(one) for one in said):
         return None  # a number for each bar, or for each symbol
@@ -73,9 +74,9 @@ def _dates(bot: Bot, index: pd.Index, daily: bool) -> pd.DatetimeIndex:
 
 
 def _condition(bot: Bot, said: Any, view: View) -> Bools:
-    if isinstance(said, pd.Series) and said.dtype == bool and said.index.equals(view.index):
+    if type(said) is pd.Series and said.dtype is BOOL and said.index.equals(view.index):
         said = said.to_numpy()
-    if isinstance(said, np.ndarray) and said.dtype == bool and said.shape == (len(view),) and view.width == 1:
+    if type(said) is np.ndarray and said.dtype is BOOL and said.shape == view.one_column:
         return said[:, None]
     values = by_bar(bot, said, view, 0.0)
     if ((values != 0) & (values != 1) & ~np.isnan(values)).any():

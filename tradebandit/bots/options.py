@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 from tradebandit.errors import TradebanditError, unknown
@@ -39,11 +40,16 @@ class Options:
     def distances(self) -> tuple[Distance | None, ...]:
         return self.stop, self.trail, self.take
 
+    @cached_property
+    def shares(self) -> tuple[float, ...]:
+        """Of the price, for each of `distances`: 0 where it depends on the bar, and infinite with none."""
+        return tuple(math.inf if one is None else one.share for one in self.distances)
+
     @property
     def has_exits(self) -> bool:
         return any(self.distances) or self.max_bars is not None
 
-    @property
+    @cached_property
     def sized(self) -> bool:
         return self.size is not None or self.risk is not None
 

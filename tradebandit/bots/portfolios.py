@@ -3,6 +3,7 @@
 A window is in bars. It may be given as `months` instead, which holds for bars of any size.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -59,10 +60,11 @@ def momentum(
     """An equal part of each of the `top` symbols that have gained most, if they have gained."""
     if top != int(top) or top < 1:
         raise _refusal(f"momentum's top must be a whole number above 0, not {top}")
-    gain = ind.returns(prices.close, _bars(prices, window, months))[prices.rows]
-    gain = np.fmax(gain, 0.0) * _risky(prices, safe)
-    best = (gain >= np.sort(gain, axis=1)[:, -int(top) :][:, :1]) & (gain > 0)
-    return _with_rest(prices, best / best.sum(axis=1, keepdims=True).clip(top), safe)
+    gain = np.fmax(ind.returns(prices.close, _bars(prices, window, months))[prices.rows], 0.0, order="C")
+    gain[:, ~_risky(prices, safe)] = 0.0
+    least = np.sort(gain, axis=1)[:, -int(top) :][:, :1]
+    best = gain >= np.maximum(least, math.ulp(0))
+    return _with_rest(prices, best * (1 / np.maximum(best.sum(axis=1, keepdims=True), top)), safe)
 
 
 def _bars(prices: View, window: int | None, months: float) -> int:
@@ -71,7 +73,8 @@ def _bars(prices: View, window: int | None, months: float) -> int:
 
 def _risky(prices: View, safe: str | None) -> Bools:
     risky = np.ones(prices.width, bool)
-    risky[prices.places_of([] if safe is None else [safe], _refusal)] = False
+    if safe is not None:
+        risky[prices.places_of([safe], _refusal)] = False
     return risky
 
 

@@ -14,6 +14,7 @@ from tradebandit.errors import TradebanditError
 from tradebandit.indicators import frozen
 
 MOST_NAMED = 12
+COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,12 @@ class View:
         self.__dict__[name] = self._frozen[name]
         return self._frozen[name]
 
-    @property
+    @cached_property
+    def one_column(self) -> tuple[int] | None:
+        """The shape of one symbol's values; None where there are several."""
+        return (len(self),) if self.width == 1 else None
+
+    @cached_property
     def width(self) -> int:
         return len(self.symbols or (1,))
 
@@ -80,7 +86,7 @@ class View:
         return View(self.index[start:stop], columns, self.symbols, self.bars_per_year)
 
     def for_users(self) -> "pd.DataFrame | Tables":
-        return self._frame.copy() if self.symbols is None else Tables(self)
+        return self._frame.copy(deep=not COPIES_ON_WRITE) if self.symbols is None else Tables(self)
 
     @cached_property
     def _frame(self) -> pd.DataFrame:

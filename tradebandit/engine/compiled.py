@@ -27,7 +27,7 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 def kernel(function: Function, **options: Any) -> Function:
     """Compile `function` on first use, and keep the result on disk where any folder is writable."""
     jit: Any = numba.njit
-    compiled = jit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS, **options)(function)
+    compiled = jit(nogil=True, **{"pipeline_class": _KernelCompiler, **_OPTIONS, **options})(function)
     try:
         compiled._cache = _MendingCache(function)
     except RuntimeError:
@@ -38,7 +38,7 @@ def kernel(function: Function, **options: Any) -> Function:
 def folder_kernel(function: Function) -> Function:
     """A kernel that is made of steps. Like them, it allocates nothing."""
     function.__qualname__ += f"_{_folder_hash(Path(inspect.getfile(function)).parent):x}"
-    return kernel(function, _nrt=False)
+    return kernel(function, _nrt=False, pipeline_class=_FolderCompiler)
 
 
 def step(function: Function) -> Function:
@@ -61,6 +61,16 @@ class _StepLibrary(codegen.JITCodeLibrary):
                 shared.linkage, own.linkage = "linkonce_odr", "available_externally"
 
 
+class _FolderLibrary(codegen.JITCodeLibrary):
+    """A kernel's steps are private to it, so a call passes only the parts of a panel that are read."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        super()._optimize_final_module()
+
+
 class _KernelCompiler(compiler.Compiler):
     def compile_extra(self, function: Any) -> Any:
         """Compiling makes many objects and little garbage, so it is not searched for meanwhile."""
@@ -76,6 +86,13 @@ class _KernelCompiler(compiler.Compiler):
 class _StepCompiler(_KernelCompiler):
     def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
         super().__init__(typing, target, _StepLibrary(target.codegen(), "step"), *others)
+
+
+class _FolderCompiler(_KernelCompiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        library = _FolderLibrary(target.codegen(), "kernel")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *others)
 
 
 class _MendingCache(caching.FunctionCache):

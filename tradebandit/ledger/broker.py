@@ -42,7 +42,8 @@ def accrued(panel: Panel, rules: Rules, cash: float, shorted: float, bar: int) -
 def revalue(panel: Panel, account: Record, holdings: np.ndarray, field: int, bar: int) -> None:
     account.equity = account.cash
     for symbol in range(len(holdings)):
-        account.equity += holdings[symbol].shares * panel.prices[field, symbol, bar]
+        if holdings[symbol].shares:
+            account.equity += holdings[symbol].shares * panel.prices[field, symbol, bar]
 
 
 @step
@@ -176,6 +177,7 @@ def execute(
     account.due = 0
     for symbol in range(len(holdings)):
         holding = holdings[symbol]
-        unpaid = sale_waits and fraction < 1 and holding.change > 0
-        holding.due = holding.due and (panel.status[symbol, bar] == HOLIDAY or unpaid)
-        account.due += holding.due
+        if holding.due:
+            unpaid = sale_waits and fraction < 1 and holding.change > 0
+            holding.due = panel.status[symbol, bar] == HOLIDAY or unpaid
+            account.due += holding.due

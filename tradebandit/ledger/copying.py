@@ -375,7 +375,7 @@ def _copy_lanes(
             scratch.stakes[bot].units, scratch.stakes[bot].next = 0.0, tape.starts[bot]
             for symbol in range(len(holdings)):
                 scratch.shares[bot, symbol] = 0.0
-        begin(book, lane, path, first)
+        begin(book, lane, path, first, len(rules.deposits) > 0)
         bar, round = mark(panel, rules, account, holdings, path, first, first), 0
         cash, unit, tallied = account.equity, path[UNIT, first], False
         while account.equity > 0:

@@ -19,18 +19,20 @@ def mark(
 ) -> int:
     """Value the account from `start` to `end`, accruing between them. Returns `end`, or the bar of a ruin."""
     units, equity, gross = path[UNIT, start : end + 1], path[EQUITY, start : end + 1], path[GROSS, start:]
-    for bar in range(len(equity)):
-        equity[bar] = gross[bar] = 0.0
-    borrows = account.cash < 0
+    cash, per_unit, shorted = account.cash, account.per_unit, 0.0
+    borrows, holds = cash < 0, False
     for symbol in range(len(holdings)):
         shares = holdings[symbol].shares
         if shares:
             borrows |= shares < 0
             closes = panel.prices[CLOSE, symbol, start:]
             for bar in range(len(equity)):
-                equity[bar] += shares * closes[bar]
-                gross[bar] += abs(shares * closes[bar])
-    cash, per_unit, shorted = account.cash, account.per_unit, 0.0
+                value = shares * closes[bar]
+                equity[bar] = equity[bar] + value if holds else value
+                gross[bar] = gross[bar] + abs(value) if holds else abs(value)
+            holds = True
+    for bar in range(0 if holds else len(equity)):
+        equity[bar] = gross[bar] = 0.0
     if borrows or panel.pays_interest:
         for bar in range(len(equity)):
             if bar:

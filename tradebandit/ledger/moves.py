@@ -20,6 +20,7 @@ from tradebandit.ledger.summaries import (
     TRADES,
     TROUGH,
     WORST_FALL,
+    new_parts,
     summarise_path,
 )
 from tradebandit.ledger.targets import Targets, options
@@ -62,6 +63,7 @@ def walk_moves(panel: Panel, rules: Rules, decisions: Ints) -> Moves:
             start,
             moves.summaries,
             moves.growth[begin - first :],
+            new_parts(),
         )
     return moves
 
@@ -77,6 +79,7 @@ def _split(
     start: int,
     summaries: Floats,
     growth: Floats,
+    parts: Floats,
 ) -> None:
     """Cut the four lanes' paths, which begin with round `lead`, into the rounds from `start` on."""
     made = 0
@@ -95,7 +98,7 @@ def _split(
             if round >= start:
                 move = int(SIDES[lane, 1 - round % 2] + 2 * SIDES[lane, round % 2])
                 summary = summaries[round, move]
-                summarise_path(units[bar : end + 1], units[bar:], gross[bar:], interest[bar:], summary)
+                summarise_path(units[bar : end + 1], units[bar:], gross[bar:], interest[bar:], summary, parts)
                 summary[FEES], summary[TRADES] = fee, trades
                 for later in range(bar + 1, end + 1):
                     growth[later, move] = units[later] / units[bar]

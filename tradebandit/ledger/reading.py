@@ -10,6 +10,7 @@ from tradebandit.ledger.broker import order
 from tradebandit.ledger.panel import CLOSE, HOLIDAY, TRADING, Panel
 from tradebandit.ledger.targets import BUY, COVER, OFF_SCHEDULE, SELL, SHORT, STARTS_SHORT, Targets
 
+STRIDE = 32
 ROUNDING = 5e-4
 """Weights may pass the leverage by this much, as six times 0.1667 does."""
 
@@ -49,6 +50,36 @@ def _aim(
 
 
 @step
+def _watched(holding: Record, flags: int) -> int:
+    """The flags whose change could move a settled bot. A long one is deaf to its buy signal, for one."""
+    watched = BUY | SHORT
+    if holding.side > 0:
+        watched = SELL | SHORT | (BUY if flags & SHORT else 0)
+    elif holding.side < 0:
+        watched = COVER | BUY | (SHORT if flags & BUY else 0)
+    watched |= BUY if holding.spent > 0 else SHORT if holding.spent < 0 else 0
+    return watched | (OFF_SCHEDULE if holding.side != holding.taken else 0)
+
+
+@step
+def _alike(flags: np.ndarray, watched: int) -> int:
+    """How many of `flags`, from the first on, agree with it in `watched`. Most go a vector at a time."""
+    count = 1
+    while count + STRIDE <= len(flags) and not (flags[count] ^ flags[0]) & watched:
+        some, differ = flags[count:], np.uint8(0)
+        for place in range(STRIDE):
+            differ = np.uint8(differ | (some[place] ^ flags[0]))
+        if differ & watched:
+            break
+        count += STRIDE
+    later = flags[count:]
+    for place in range(len(later)):
+        if (later[place] ^ flags[0]) & watched:
+            return count + place
+    return len(flags)
+
+
+@step
 def _read_signals(
     panel: Panel, targets: Targets, lane: int, account: Record, holdings: np.ndarray, row: int
 ) -> int:
@@ -78,14 +109,11 @@ def _read_signals(
             _aim(account, holding, gaps, row, symbol, holding.taken * size if holding.taken else 0.0, SIGNAL)
     if not settled:
         return row + 1
-    # The same flags would again change nothing.
     until = signals.shape[1]
-    for symbol in range(len(signals)):
-        later = signals[symbol, row:until]
-        for offset in range(len(later)):
-            if later[offset] != later[0]:
-                until = row + offset
-                break
+    for symbol in range(len(holdings)):
+        later = signals[min(symbol, len(signals) - 1), row:until]
+        trades = panel.status[symbol, targets.bars[row]] == TRADING
+        until = row + _alike(later, _watched(holdings[symbol], np.int64(later[0])) if trades else ~0)
     return until
 
 
@@ -100,6 +128,9 @@ def _read_weights(
     bar, apart, net, changed = targets.bars[row], 0.0, 0.0, False
     for symbol in range(len(holdings)):
         holding, target = holdings[symbol], _cell(weights, row, symbol)
+        if not (target or holding.shares or holding.target):
+            holding.change, holding.waiting = 0.0, 0
+            continue
         if target * holding.waiting <= 0:
             holding.waiting = 0
         if target and target * holding.shares <= 0:

@@ -9,7 +9,7 @@ from tradebandit.engine import Floats, Ints, step
 from tradebandit.ledger.book import FILL, Book, Record
 from tradebandit.ledger.marking import EQUITY, GROSS, PAID_IN, STOP_LEVEL, TARGET, UNIT
 from tradebandit.ledger.panel import Panel
-from tradebandit.ledger.summaries import FEES, FIELDS, TRADES, summarise_path
+from tradebandit.ledger.summaries import FEES, FIELDS, TRADES, new_parts, summarise_path
 
 NOTHING = np.empty(0, np.int64)
 USUAL_FILLS = 4096
@@ -33,6 +33,7 @@ class Outputs(NamedTuple):
     paths: Floats
     summaries: Floats
     fills: np.ndarray
+    parts: Floats
 
 
 def collect(
@@ -59,6 +60,7 @@ def collect(
             np.empty((len(rows), lanes, len(marks))),
             np.zeros((lanes if summaries else 0, FIELDS)),
             np.empty(room, FILL),
+            new_parts(),
         )
         after = book.copied() if fills else book
         run(after, outputs)
@@ -72,10 +74,10 @@ def collect(
 
 
 @step
-def begin(book: Book, lane: int, path: Floats, first: int) -> None:
+def begin(book: Book, lane: int, path: Floats, first: int, deposits: bool) -> None:
     account = book.accounts[lane]
     account.lane, account.listed = lane, book.accounts[lane - 1].listed if lane else 0
-    for row in range(PAID_IN, len(path)):
+    for row in range(PAID_IN if deposits or not lane else TARGET, len(path)):
         cells = path[row, first:]
         for bar in range(len(cells)):
             cells[bar] = np.nan if row >= STOP_LEVEL else 0.0
@@ -87,7 +89,9 @@ def tally(panel: Panel, account: Record, outputs: Outputs, first: int, last: int
     if len(outputs.summaries):
         path, summary = outputs.path, outputs.summaries[account.lane]
         units = path[UNIT, first : last + 1]
-        summarise_path(units, path[EQUITY, first:], path[GROSS, first:], panel.interest[first:], summary)
+        summarise_path(
+            units, path[EQUITY, first:], path[GROSS, first:], panel.interest[first:], summary, outputs.parts
+        )
         summary[FEES], summary[TRADES] = account.fees / cash, account.trades
 
 

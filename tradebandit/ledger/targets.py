@@ -1,6 +1,7 @@
 """What bots want, when they act, and their exits."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ OPTIONS = np.dtype([
 ], align=True)  # fmt: skip
 
 
+@lru_cache(maxsize=4096)
 def options(
     stop: float = np.inf,
     trail: float = np.inf,
@@ -73,7 +75,10 @@ class Targets(NamedTuple):
 
         def joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
             shared = all(array is arrays[0] for array in arrays)
-            return arrays[0] if shared else np.concatenate(np.broadcast_arrays(*arrays))
+            if shared:
+                return arrays[0]
+            alike = len({array.shape for array in arrays}) == 1
+            return np.concatenate(arrays if alike else np.broadcast_arrays(*arrays), dtype=arrays[0].dtype)
 
         return cls(parts[0].bars, *map(joined, list(zip(*parts, strict=True))[1:]))
 

@@ -104,7 +104,7 @@ def _walk_lanes(
     for lane in range(len(book.accounts)):
         account, holdings = book.accounts[lane], book.holdings[lane]
         options = targets.options[min(lane, len(targets.options) - 1)]
-        begin(book, lane, path, first)
+        begin(book, lane, path, first, len(rules.deposits) > 0)
         bar, row = mark(panel, rules, account, holdings, path, first, first), first_row
         cash, unit = account.equity, path[UNIT, first]
         while True:
@@ -138,6 +138,8 @@ def _walk_lanes(
                 panel, rules, options, account, holdings, outputs, bar + 1, bar + 1 if account.due else end
             )
             row = following if following < len(bars) and bars[following] == bar else row
+            if row < len(bars) and bars[-1] == len(bars) - 1:  # a row for every bar
+                row = bar
             while row < len(bars) and bars[row] < bar:
                 row += 1
         if rules.at_close and last + 1 < path.shape[1]:

@@ -98,7 +98,7 @@ class Setup:
                     for place, every in enumerate(schedules)
                     if not (learner and self._polled[place])
                 })  # fmt: skip
-            polled = self._polled & learner
+            polled = self._polled if learner else np.zeros(len(self.bots), bool)
             groups = (*self._written[key], *([self._asked_at(decisions)] if polled.any() else []))
             tracks.append(self.track(decisions, Lineup(self.names, groups, polled)))
         return tracks
@@ -122,10 +122,12 @@ class Setup:
         return self._targets(self.bots[bot].options, self.answers[bot], schedule)
 
     def _targets(self, options: Options, said: Answer, schedule: Ints | None) -> Targets:
-        closes = self.panel.prices[CLOSE, :, :-1].T
-        return targets_of(
-            options, said, self.universe.calendar.bars, schedule, closes, self.settings.leverage
-        )
+        bars, leverage = self.universe.calendar.bars, self.settings.leverage
+        return targets_of(options, said, bars, schedule, self._closes, leverage)
+
+    @cached_property
+    def _closes(self) -> np.ndarray:
+        return self.panel.prices[CLOSE, :, :-1].T
 
     @cached_property
     def _polled(self) -> np.ndarray:

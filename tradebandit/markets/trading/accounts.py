@@ -50,7 +50,7 @@ class Accounts(ABC):
         parts = []
         for chunk in self.chunks():
             parts.append(chunk.walk(summaries=True).summaries)
-            parts[-1][:, REWARD] = [rewards.sum() for rewards in chunk.rewards()]
+            parts[-1][:, REWARD] = np.ascontiguousarray(chunk.rewards()).sum(axis=1)
         return np.concatenate(parts)
 
     def paths(self, rows: tuple[int, ...], marks: Ints | None = None) -> Floats:

@@ -58,11 +58,12 @@ class Lineup:
 
 
 def grouped(targets: Mapping[int, Targets]) -> tuple[Group, ...]:
-    alike = defaultdict(list)
+    alike, rows = defaultdict(list), None
     for bot, own in targets.items():
-        rows = own.bars
-        dense = len(rows) == rows[-1] + 1
-        alike[len(rows) if dense else rows.tobytes(), *(array.shape for array in own[1:])].append(bot)
+        if own.bars is not rows:
+            rows = own.bars
+            schedule = len(rows) if len(rows) == rows[-1] + 1 else rows.tobytes()
+        alike[schedule, own.signals.shape, own.weights.shape, own.gaps.shape].append(bot)
     return tuple((np.array(bots), Targets.stack([targets[bot] for bot in bots])) for bots in alike.values())
 
 
