@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from tradebandit.jobs.settings import backtest, choose, simulate, supervise
+from tradebandit.jobs.settings import backtest, choose, paper, simulate, supervise, sweep
 from tradebandit.trading.settings import TRADING
 
 ROOT = Path(__file__).parents[1]
@@ -18,12 +18,16 @@ BEGIN, END = (
 )
 COMMANDS = {
     "backtest": backtest.SETTINGS,
+    "sweep": sweep.SETTINGS,
+    "paper init": paper.SETTINGS,
     "choose": choose.SETTINGS,
     "supervise train": supervise.SETTINGS,
     "simulate": simulate.SETTINGS,
 }
 TYPED = {
     "Backtest": (backtest.SETTINGS, ["strategy"]),
+    "Sweep": (sweep.SETTINGS, ["strategy"]),
+    "Paper": (paper.SETTINGS, ["strategy", "as_of", "notify"]),
     "Choose": (choose.SETTINGS, []),
     "Train": (supervise.SETTINGS, ["bot"]),
 }

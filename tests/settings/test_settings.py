@@ -91,8 +91,8 @@ def test_any_value_of_any_setting_is_taken_or_refused_plainly(value):
 
 
 def test_it_is_known_whether_the_agent_was_named():
-    assert (Settings.of({}).named_agent, Settings.of({"agent": None}).exp4_given) == (None, False)
-    assert Settings.of({"agent": "exp4"}).named_agent == "exp4"
+    assert (Settings.of({}).agent, Settings.of({"agent": None}).exp4_given) == (None, False)
+    assert Settings.of({"agent": "exp4"}).agent == "exp4"
     assert Settings.of({"exploration": 0.05}).exp4_given
 
 

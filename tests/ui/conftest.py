@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import requests
 
 from tests.generated import random_bars
 
@@ -24,6 +25,18 @@ class Served:
     @property
     def origin(self):
         return self.address.partition("/?")[0]
+
+    def stranger(self):
+        session = requests.Session()
+        session.trust_env = False
+        return session
+
+    def client(self):
+        """As a browser is, on one of the dashboard's pages."""
+        session = self.stranger()
+        assert session.get(self.address).ok
+        session.headers["Origin"] = self.origin
+        return session
 
 
 @contextmanager

@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
-import requests
 
 from tradebandit.ui.access import Gate
 from tradebandit.ui.app import make_app
@@ -16,15 +15,6 @@ from tradebandit.ui.files import MOST_UPLOAD_BYTES
 from tradebandit.ui.tasks import Tasks
 
 RUN = "format-1-backtest"
-
-
-def client(served=None):
-    session = requests.Session()
-    session.trust_env = False
-    if served:
-        assert session.get(served.address).ok
-        session.headers["Origin"] = served.origin
-    return session
 
 
 def test_it_listens_on_the_loopback_address_only(served):
@@ -38,7 +28,9 @@ def test_every_address_needs_the_token(served):
         path = rule.build(dict.fromkeys(rule.arguments, 1))[1]
         method = "POST" if "POST" in rule.methods else "GET"
         for query in ("", "?token=wrong", "?token=é"):
-            reply = client().request(method, served.origin + path + query, headers={"Origin": served.origin})
+            reply = served.stranger().request(
+                method, served.origin + path + query, headers={"Origin": served.origin}
+            )
             assert reply.status_code == 403 and str(served.home) not in reply.text, rule
 
 
@@ -55,7 +47,7 @@ def test_every_address_needs_the_token(served):
     ],
 )
 def test_another_origin_or_host_deletes_nothing_even_with_the_cookie(served, headers):
-    session, wanted = client(served), {"run": RUN, "confirmed": "yes"}
+    session, wanted = served.client(), {"run": RUN, "confirmed": "yes"}
     headers = headers | {"Cookie": "; ".join(f"{name}={value}" for name, value in session.cookies.items())}
     assert session.post(f"{served.origin}/runs/delete", wanted, headers=headers).status_code == 403
     assert (served.home / "backtests" / RUN).is_dir()
@@ -68,7 +60,7 @@ def test_deleting_needs_a_yes_and_reaches_only_runs(served):
     account.mkdir(parents=True)
     (account / "run.json").write_text("{}")
     (served.home / "backtests/link").symlink_to(account)
-    session, address = client(served), f"{served.origin}/runs/delete"
+    session, address = served.client(), f"{served.origin}/runs/delete"
     assert session.post(address, {"run": RUN}).status_code == 400
     for name in ("../paper/mine", str(account), "..", ".", "", f"{RUN}/.."):
         assert session.post(address, {"run": name, "confirmed": "yes"}).status_code == 404
@@ -77,7 +69,7 @@ def test_deleting_needs_a_yes_and_reaches_only_runs(served):
 
 
 def test_only_data_is_uploaded_and_only_into_its_folder(served):
-    session = client(served)
+    session = served.client()
 
     def upload(name, content=b"date,close\n"):
         return session.post(f"{served.origin}/new/upload", files={"file": (name, content)})
@@ -95,7 +87,7 @@ def test_only_data_is_uploaded_and_only_into_its_folder(served):
 def test_python_from_outside_is_not_run(served, tmp_path):
     (tmp_path / "far.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\n")
     typed = {"sources": "walk.csv", "bots": tmp_path / "far.py"}
-    reply = client(served).post(f"{served.origin}/new/backtest", typed)
+    reply = served.client().post(f"{served.origin}/new/backtest", typed)
     assert "is not among the workspace" in reply.text and not (tmp_path / "ran").exists()
 
 
@@ -115,8 +107,8 @@ def test_a_browser_is_opened_with_a_token_that_works_once_and_stopping_ends_the_
     )
     with serve(home, "--open", BROWSER=f"{sys.executable} {tmp_path / 'browser.py'} %s") as served:
         opened = wait_for(tmp_path / "url")
-        assert [client().get(opened).status_code for _ in range(2)] == [200, 403]
-        client(served).post(f"{served.origin}/new/backtest", {"sources": "sample:nasdaq", "bots": "slow.py"})
+        assert [served.stranger().get(opened).status_code for _ in range(2)] == [200, 403]
+        served.client().post(f"{served.origin}/new/backtest", {"sources": "sample:nasdaq", "bots": "slow.py"})
         job = psutil.Process(int(wait_for(Path(home, "pid"))))
     assert served.process.returncode == 0
     assert not job.is_running() or job.status() == psutil.STATUS_ZOMBIE

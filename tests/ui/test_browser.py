@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -13,6 +14,7 @@ from tests.generated import random_bars
 from tests.report.test_browser import CHROMIUM, DESKTOP, PHONE, browser  # noqa: F401
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 HOSTILE = '<img src=x onerror="window.hit=1">{{7*7}}'
 PATIENCE = 60_000
 
@@ -160,9 +162,60 @@ def test_from_an_upload_through_a_mistake_to_a_backtest_and_a_paper_account(tab,
 
     fits(tab)
     press(tab, "Open a paper account")
-    expect(tab.locator(".account h2")).to_contain_text("mein-depot")
+    expect(tab.locator(".account .heading h2")).to_contain_text("mein-depot")
     assert tb.paper.status("mein-depot")["settings"]["fee_bps"] == 12
     fits(tab)
+
+
+def test_one_click_backtests_a_cell_of_a_sweep(tab, served):
+    go(tab, "New run")
+    go(tab, "Sweep")
+    for name in ("walk.csv", "mine.py"):
+        press(tab, name)
+    field(tab, "Params").fill("window=10,40\nstop=2%,9%")
+    expect(tab.locator("[data-command]")).to_contain_text("--param window=10,40 --param stop=2%,9%")
+    press(tab, "Run the sweep")
+    third = saved(served, tab)["top"][2]
+    fits(tab)
+    tab.locator("tr[data-key='2']").get_by_role("button", name="Backtest").click()
+    tab.wait_for_url(re.compile("-backtest-"))
+    backtest = saved(served, tab)["agent"]
+    assert backtest["run"]["total_return"] == pytest.approx(third["total_return_p50"], rel=1e-9)
+    assert backtest["name"] == f"mine:window={third['window']}:stop={third['stop']}"
+
+
+def test_today_shows_each_accounts_orders_and_troubles(tab, served):
+    old = served.home / "paper/old/journal.sqlite"
+    broken = served.home / "paper/broken/journal.sqlite"
+    for journal in (old, broken):
+        journal.parent.mkdir(parents=True)
+    shutil.copy(FIXTURES / "paper/format-1-exp4.sqlite", old)
+    broken.write_text("not a journal")
+    shutil.copy("walk.csv", "gone.csv")
+    tb.paper.init("failing", "gone.csv", bots="mine.py", start="2002-06-03")
+    tb.paper.run("failing", as_of="2002-07-01")
+    (served.home / "gone.csv").unlink()
+    assert not tb.paper.run("failing")[0]["ok"]
+    fresh = tb.paper.init("fresh", "walk.csv", bots="long:stop=0.1", whole_shares=True)
+    before = old.read_bytes()
+
+    go(tab, "Today")
+    tab.wait_for_selector("body[data-drawn]")
+    expect(tab.locator(".account .heading h2")).to_have_text(["broken", "failing", "fresh", "old"])
+    expect(tab.locator("#account-broken")).to_contain_text("cannot be opened")
+    expect(tab.locator("#account-failing")).to_contain_text(
+        re.compile("last run failed.*gone.csv", re.DOTALL)
+    )
+    expect(tab.locator("#account-old")).to_contain_text("overdue")
+    expect(tab.locator("#account-old .tiles b").first).to_have_text(
+        f"{tb.paper.status('old')['equity']:,.2f}"
+    )
+    expect(tab.locator("#account-old .scatterlayer .trace")).to_have_count(2)
+    ticket = tab.locator("#account-fresh .ticket li")
+    expect(ticket).to_contain_text([f"buy{fresh['next_order']['shares']:.0f} shares of walk", "Set a stop"])
+    go(tab, "old")
+    expect(tab.locator("h1")).to_have_text(tb.paper.status("old")["sentence"])
+    assert old.read_bytes() == before
 
 
 def test_uploaded_records_are_shown_as_read_and_chosen_among(tab, served, tmp_path):

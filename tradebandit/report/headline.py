@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from tradebandit.report import orders
 from tradebandit.runs import SavedRun
 
 Metrics = Mapping[str, float | None]
@@ -33,7 +34,7 @@ def headline(run: SavedRun) -> Headline | None:
         medians = {key.removesuffix("_p50"): value for key, value in best.items() if key.endswith("_p50")}
         return Headline("best cell", medians, result["buy_and_hold"][best["symbol"]], "in hindsight", dates)
     if run.kind == "paper":
-        return Headline(result["agent"], result["metrics"], result["buy_and_hold"])
+        return Headline(orders.subject(result), result["metrics"], result["buy_and_hold"])
     agent, benchmark = result["agent"], result["equal" if run.kind == "choose" else "buy_and_hold"]
     if agent.get("runs", 1) == 1:
         return Headline(agent["name"], agent["run"], benchmark, dates=dates)
@@ -52,7 +53,8 @@ def growth(run: SavedRun) -> pd.DataFrame | None:
             subject = table.get("unit_value", table["equity"])
         return pd.DataFrame({"subject": subject, "benchmark": curves["buy_and_hold"]}, dtype=float)
     if run.kind == "paper":
-        table, names = run.table("equity.csv"), ["equity", "buy_and_hold"]
+        table = run.table("equity.csv")
+        names = ["unit", "buy_and_hold_unit"] if "unit" in table else ["equity", "buy_and_hold"]
         if run.has("growth.csv"):
             table, names = run.table("growth.csv"), ["unit", "buy_and_hold_unit"]
             table[names] *= run.result["starting_cash"]

@@ -46,8 +46,8 @@ def recommended_for(bots: Sequence[Bot]) -> str:
 def agent_for(setups: Sequence[Setup]) -> str:
     """The agent that was named, or else the one that suits the bots."""
     settings, bots = setups[0].settings, setups[0].bots
-    if settings.named_agent:
-        return NONE if settings.named_agent.lower() == NONE else settings.named_agent
+    if settings.agent:
+        return NONE if settings.agent.lower() == NONE else settings.agent
     if len(bots) == 1 and not settings.exp4_given:
         return NONE
     answers = ((bot, said, one) for one in setups for bot, said in zip(bots, one.answers, strict=True))

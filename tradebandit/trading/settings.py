@@ -51,8 +51,8 @@ class Settings(Declared):
         PLAN,
         "the thesis's seven",
     )
-    agent: str = setting(
-        "exp4", AGENT, "The learner, or none to run the bots as written.", PLAN, "chosen from the bots"
+    agent: str | None = setting(
+        None, AGENT, "The learner, or none to run the bots as written.", PLAN, "chosen from the bots"
     )
     spacing: "Spacing | None" = setting(
         None,
@@ -179,11 +179,6 @@ class Settings(Declared):
             raise TradebanditError("--extra-lag needs --extra NAME=SOURCE: the data to delay.", "extra")
 
     @property
-    def named_agent(self) -> str | None:
-        """None where the agent is to be chosen from the bots."""
-        return self.agent if "agent" in self.given else None
-
-    @property
     def exp4_given(self) -> bool:
         return bool(self.given & EXP4_SETTINGS)
 
@@ -202,7 +197,6 @@ class Settings(Declared):
 TRADING = {"strategy": STRATEGY} | Settings.declared()
 """What every trading job takes."""
 DEFAULTS = {name: one.default for name, one in TRADING.items() if not callable(one.default)}
-CHECKS = {name: one.kind for name, one in TRADING.items()}
 
 
 def gather(

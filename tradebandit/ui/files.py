@@ -29,7 +29,7 @@ def require_data(text: str) -> None:
     """Refuse a source that leads out of the workspace, or to something private in it. A symbol passes."""
     home = workspace.home()
     try:
-        path = (home / Path(text).expanduser()).resolve()
+        path = (home / workspace.typed_path(text)).resolve()
         held = path.glob("[!.]*") if path.is_dir() else []
         places = [one.resolve().relative_to(home) for one in (path, *held)]
     except (ValueError, RuntimeError, OSError):

@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 
 from tradebandit import workspace
 from tradebandit.errors import TradebanditError
+from tradebandit.runs import SavedRun
 from tradebandit.settings import Setting, command_line, several
 from tradebandit.ui import files
 
@@ -30,8 +31,6 @@ class Form:
     settings: Mapping[str, Setting]
     leading: tuple[str, ...] = ()
     """The settings that go by position, and must be given."""
-    unfolded: tuple[str, ...] = ("Period",)
-    """The groups that are in sight from the start, beside the first."""
 
     def groups(self) -> dict[str, list[Setting]]:
         groups: dict[str, list[Setting]] = {}
@@ -61,6 +60,14 @@ class Filled:
     """The name of the saved run that it was first filled from."""
     trusted: frozenset[str] = frozenset()
     """The data that this run read, which may be read again even if it lies outside the workspace."""
+
+    def trust(self, run: SavedRun) -> None:
+        stored = run.header["settings"]
+        data = (
+            one for name, one in self.form.settings.items() if one.kind.files == "data" and name in stored
+        )
+        self.like = run.path.name
+        self.trusted = frozenset(text for one in data for text in _paths(one, stored[one.name]))
 
     def shown(self, name: str) -> str | bool:
         one = self.form.settings[name]
@@ -133,12 +140,6 @@ def changed_settings(values: Mapping[str, Any], declared: Mapping[str, Setting])
         for name, one in declared.items()
         if values.get(name) not in (None, "", [], {}) and not _is_default(one, values[name])
     }
-
-
-def data_read(values: Mapping[str, Any], declared: Mapping[str, Setting]) -> frozenset[str]:
-    """The files of data that stored `values` name."""
-    data = (one for name, one in declared.items() if one.kind.files == "data" and values.get(name))
-    return frozenset(text for one in data for text in _paths(one, values[one.name]))
 
 
 def _is_default(one: Setting, value: Any) -> bool:

@@ -8,13 +8,13 @@ from tradebandit.bots.choosing import BUILT_IN
 from tradebandit.data import cache
 from tradebandit.data.finding import SAMPLES
 from tradebandit.errors import TradebanditError
-from tradebandit.jobs.settings import backtest, choose, supervise
+from tradebandit.jobs.settings import backtest, choose, paper, supervise, sweep
 from tradebandit.plugins import describe
 from tradebandit.settings import Setting, kinds
 from tradebandit.settings.strategy import read_strategy
 from tradebandit.supervisor.features import DEFAULT_FEATURES, FEATURES
 from tradebandit.trading.agents import AGENTS
-from tradebandit.trading.settings import PLAN, SOURCES, TRADING
+from tradebandit.trading.settings import PERIOD, PLAN, SOURCES, TRADING
 from tradebandit.ui import files
 from tradebandit.ui.forms import Filled, Form
 
@@ -22,56 +22,34 @@ LEFT_OUT = ("strategy", "save", "scheduler", "notify")
 """A strategy file fills the form instead, and only a saved run can be shown. The rest reach other hosts."""
 
 
-def _fields(*leading: Setting, rest: Mapping[str, Setting]) -> dict[str, Setting]:
-    return {one.name: one for one in (*leading, *rest.values()) if one.name not in LEFT_OUT}
+def _form(
+    key: str, title: str, action: str, command: str, leading: list[Setting], rest: Mapping[str, Setting]
+) -> Form:
+    fields = {one.name: one for one in (*leading, *rest.values()) if one.name not in LEFT_OUT}
+    return Form(key, title, action, command, fields, tuple(one.name for one in leading))
 
 
+_RECORDS = replace(SOURCES, help="Files with a column of returns or equity a strategy, or saved backtests.")
 _ACCOUNT = Setting("name", None, kinds.NAME, "What to call the account.", PLAN)
-_NETWORK = Setting("name", None, kinds.NAME, "The network whose verdicts to review.", "Period")
-_RECORDS = replace(
-    SOURCES, help="Files with a column of returns or equity for each strategy, or saved backtests."
-)
+_NETWORK = Setting("name", None, kinds.NAME, "The network whose verdicts to review.", PERIOD)
 _SOURCE = Setting("sources", None, kinds.SOURCE, "The prices that the robot trades.", supervise.ROBOT)
+_SWEEP_FIRST = ("bots", "params", "where", "rank_by", "start", "walk_forward")
+_SWEEP = {name: sweep.SETTINGS[name] for name in (*_SWEEP_FIRST, *sweep.SETTINGS)}
+# With --fill, so that a backtest at the close is refused, and not quietly traded at the open.
+_PAPER = {name: one for name, one in paper.SETTINGS.items() if name != "as_of"} | {"fill": TRADING["fill"]}
 NEW = [
-    Form(
-        "backtest",
-        "Backtest",
-        "Run the backtest",
-        "backtest",
-        _fields(SOURCES, rest=backtest.SETTINGS),
-        ("sources",),
-    ),
-    Form(
-        "choose",
-        "Choose",
-        "Choose among them",
-        "choose",
-        _fields(_RECORDS, rest=choose.SETTINGS),
-        ("sources",),
-    ),
-    Form(
-        "paper",
-        "Paper account",
-        "Open the account",
-        "paper init",
-        _fields(_ACCOUNT, SOURCES, rest=TRADING),
-        ("name", "sources"),
-    ),
+    _form("backtest", "Backtest", "Run the backtest", "backtest", [SOURCES], backtest.SETTINGS),
+    _form("sweep", "Sweep", "Run the sweep", "sweep", [SOURCES], _SWEEP),
+    _form("choose", "Choose", "Choose among them", "choose", [_RECORDS], choose.SETTINGS),
+    _form("paper", "Paper account", "Open the account", "paper init", [_ACCOUNT, SOURCES], _PAPER),
 ]
 """Those of the page "New run"."""
-TRAIN = Form(
-    "train",
-    "Training",
-    "Train",
-    "supervise train",
-    _fields(_SOURCE, rest=supervise.SETTINGS),
-    ("sources",),
-)
-REVIEW = Form(
-    "review", "Review", "Review", "supervise stats", _fields(_NETWORK, rest=supervise.PERIOD), ("name",)
-)
-PREDICT = Form("predict", "Predictions", "Predict now", "supervise run", {})
+TRAIN = _form("train", "Training", "Train", "supervise train", [_SOURCE], supervise.SETTINGS)
+REVIEW = _form("review", "Review", "Review", "supervise stats", [_NETWORK], supervise.PERIOD)
+PREDICT = _form("predict", "Prediction", "Predict now", "supervise run", [], {})
 FORMS = {form.key: form for form in (*NEW, TRAIN, REVIEW, PREDICT)}
+UNFOLDED = (PLAN, sweep.GRID, PERIOD)
+"""The groups of fields that are in sight from the start."""
 
 
 @dataclass(frozen=True)

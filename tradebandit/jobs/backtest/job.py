@@ -54,10 +54,10 @@ def backtest(
 
 def _refuse_early(settings: Settings, options: BacktestOptions, bots: list[Bot]) -> None:
     """A mistake should not wait for the download."""
-    if settings.named_agent and settings.named_agent.lower() != NONE:
+    if settings.agent and settings.agent.lower() != NONE:
         with about("agent"):
-            Agent.of(settings.named_agent, settings, bots).policy()
-    rows = {"buy_and_hold", baselines.HOLDING, "recommended", settings.named_agent or "exp4"}
+            Agent.of(settings.agent, settings, bots).policy()
+    rows = {"buy_and_hold", baselines.HOLDING, "recommended", settings.agent or "exp4"}
     if taken := rows & {bot.name for bot in bots}:
         raise TradebanditError(
             f"A bot cannot be called {min(taken)}, like another row. Rename it with @bot(name=...).", "bots"

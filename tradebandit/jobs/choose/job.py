@@ -58,7 +58,7 @@ def choose(*sources: Any, report: bool = True, **flags: Unpack[ChooseKeywords]) 
         raise TradebanditError("Name the records: files with a column a strategy, or saved runs.", "sources")
     listed, given = gather(sources, None, flags, ChooseOptions.declared())
     options, settings = ChooseOptions.take_from(given), Settings.of({"agent": "recommended"} | given)
-    policy = following.learner(settings.agent)
+    policy = following.learner(settings.agent or "recommended")
     if options.save:
         check_workspace(report)
     field = load_field(listed, options.holds, settings)

@@ -181,7 +181,7 @@ class Account:
     def agent(self) -> Agent | None:
         if self.policy == NONE:
             return None
-        return replace(Agent.of(self.settings.agent, self.settings, ()), policy_name=self.policy)
+        return replace(Agent.of(self.given["agent"], self.settings, ()), policy_name=self.policy)
 
     @property
     def listings(self) -> list[Listing]:

@@ -31,9 +31,9 @@ def loadable(settings: Settings) -> tuple[Settings, list[Bot]]:
     )
     with about("bots"):
         bots = choose_bots(settings.bots)
-    if settings.named_agent and settings.named_agent.lower() != NONE:
+    if settings.agent and settings.agent.lower() != NONE:
         with about("agent"):
-            Agent.of(settings.named_agent, settings, bots).policy()
+            Agent.of(settings.agent, settings, bots).policy()
     return settings, bots
 
 

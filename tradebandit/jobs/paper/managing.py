@@ -81,7 +81,7 @@ def change(name: str, **flags: Any) -> dict[str, Any]:
         kept = {
             key: value
             for key, value in account.given.items()
-            if key not in dropped and (key == "agent" or value != usual.get(key))
+            if key not in dropped and value != usual.get(key)
         }
         settings, bots = choosing.loadable(Settings.of(kept | flags))
         if len(account.parts) > 1 and any(bot.is_portfolio for bot in bots):

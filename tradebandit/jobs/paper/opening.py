@@ -1,9 +1,9 @@
 """`paper init`: fix an account's settings, and make its first decision."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from tradebandit import data, workspace
 from tradebandit.console import log
@@ -14,19 +14,22 @@ from tradebandit.jobs.paper.account import Account, Part
 from tradebandit.jobs.paper.replay import PartReplay
 from tradebandit.jobs.paper.stepping import Run
 from tradebandit.jobs.paper.summary import status
-from tradebandit.jobs.settings.paper import IGNORED
+from tradebandit.jobs.settings.keywords import PaperKeywords
+from tradebandit.jobs.settings.paper import IGNORED, SETTINGS
 from tradebandit.report.figures import number
+from tradebandit.settings import takes
 from tradebandit.trading.settings import Settings, gather
 from tradebandit.trading.universe import Universe, load_all, load_extra, refuse_unlike, span_of
 
 
+@takes(SETTINGS)
 def init(
     name: str,
     *sources: Any,
     strategy: str | Path | None = None,
     as_of: Any = None,
     notify: str | None = None,
-    **flags: Any,
+    **flags: Unpack[PaperKeywords],
 ) -> dict[str, Any]:
     """Open an account, and return its status. The keywords are `backtest`'s, and `notify` is an apprise URL.
 
@@ -100,7 +103,7 @@ def init(
 
 
 def _gathered(
-    sources: tuple[Any, ...], strategy: str | Path | None, flags: dict[str, Any]
+    sources: tuple[Any, ...], strategy: str | Path | None, flags: Mapping[str, Any]
 ) -> tuple[Any, dict[str, Any]]:
     chosen, given = gather(
         sources, strategy, flags, extra=[name for name in IGNORED if name not in Settings.declared()]

@@ -12,8 +12,6 @@ import pandas as pd
 
 class _TradingKeywords(TypedDict, total=False):
     bots: str | Path | Callable[..., Any] | pd.Series | pd.DataFrame | Iterable[Any] | None
-    agent: str | Path | None
-    spacing: int | str | timedelta | None
     start: str | int | date | None
     end: str | int | date | None
     learn_from: str | int | date | None
@@ -31,11 +29,7 @@ class _TradingKeywords(TypedDict, total=False):
     slippage_bps: float | None
     borrow_bps: float | None
     margin_bps: float | None
-    fill: Literal["open", "close"] | None
-    seeds: int | None
     seed: int | None
-    learning_rate: float | None
-    exploration: float | None
     reward: float | None
     confidence: float | Literal["textbook"] | None
     band: float | None
@@ -59,8 +53,42 @@ class _TradingKeywords(TypedDict, total=False):
 
 
 class BacktestKeywords(_TradingKeywords, total=False):
+    agent: str | Path | None
+    spacing: int | str | timedelta | None
+    fill: Literal["open", "close"] | None
+    seeds: int | None
+    learning_rate: float | None
+    exploration: float | None
     verify: bool | None
     save: bool | None
+
+
+class SweepKeywords(_TradingKeywords, total=False):
+    agent: str | Path | Iterable[str | Path] | None
+    spacing: str | int | timedelta | Iterable[int | str | timedelta] | None
+    fill: Literal["open", "close"] | None
+    seeds: int | None
+    learning_rate: str | float | Iterable[float] | None
+    exploration: str | float | Iterable[float] | None
+    params: Mapping[str, Any] | None
+    where: str | None
+    start_days: bool | None
+    rank_by: str | None
+    walk_forward: bool | None
+    window: int | str | timedelta | None
+    lookback: int | None
+    verdict: bool | None
+    verify: bool | None
+    workers: int | None
+    scheduler: str | None
+    save: bool | None
+
+
+class PaperKeywords(_TradingKeywords, total=False):
+    agent: str | Path | None
+    spacing: int | str | timedelta | None
+    learning_rate: float | None
+    exploration: float | None
 
 
 class ChooseKeywords(TypedDict, total=False):

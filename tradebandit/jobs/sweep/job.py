@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,14 @@ import pandas as pd
 from tradebandit import runs
 from tradebandit.errors import TradebanditError, import_extra
 from tradebandit.jobs.result import Result, check_workspace
-from tradebandit.jobs.settings.sweep import AXES, OWN, SEEDS, SweepOptions
+from tradebandit.jobs.settings.keywords import SweepKeywords
+from tradebandit.jobs.settings.sweep import AXES, OWN, SEEDS, SETTINGS, SweepOptions
 from tradebandit.jobs.sweep.checkpoint import remove_half_saved_runs
 from tradebandit.jobs.sweep.concluding import conclude
 from tradebandit.jobs.sweep.playing import Played, Player
 from tradebandit.jobs.sweep.preparing import prepare_sweep, with_surveyed
 from tradebandit.jobs.sweep.ranking import figure_named, ranked_cells
+from tradebandit.settings import takes
 from tradebandit.trading import verifying
 from tradebandit.trading.settings import Settings, gather
 
@@ -27,7 +29,10 @@ class Sweep(Result):
         return self.run.table("cells.csv")
 
 
-def sweep(*sources: Any, strategy: str | Path | None = None, report: bool = True, **flags: Any) -> Sweep:
+@takes(SETTINGS)
+def sweep(
+    *sources: Any, strategy: str | Path | None = None, report: bool = True, **flags: Unpack[SweepKeywords]
+) -> Sweep:
     """Backtest every cell of a grid, rank the cells, and say whether the best one means anything.
 
     The values of `params`, and `agent`, `spacing`, `learning_rate` and `exploration`, are lists, or ranges

@@ -1,14 +1,16 @@
 """New run: the forms, their command lines, and uploads."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from tradebandit.errors import TradebanditError
+from tradebandit.jobs.sweep import cell_backtest
 from tradebandit.report.catalogue import reading
 from tradebandit.ui import files, listing, offered, preview
-from tradebandit.ui.forms import Filled, Form, data_read
+from tradebandit.ui.forms import Filled, Form
 from tradebandit.ui.offered import Pick
 from tradebandit.ui.pages import jobs
 from tradebandit.ui.pages.runs import saved_run
@@ -47,6 +49,7 @@ def form(key: str) -> str:
     return render_template(
         "new.html",
         forms=offered.NEW,
+        unfolded=offered.UNFOLDED,
         filled=filled,
         errors=filled.errors if task else {},
         task=task,
@@ -88,25 +91,34 @@ def open_account(name: str) -> Response:
     return jobs.start(filled)
 
 
+@blueprint.post("/backtest/cell/<name>")
+def backtest_cell(name: str) -> Response:
+    run = saved_run(name)
+    with reading(run):
+        sources, keywords = cell_backtest(run, request.form.get("place", 0, int))
+    filled = _like(offered.FORMS["backtest"], name, {"sources": sources, **keywords})
+    return jobs.start(filled)
+
+
 def _form(key: str) -> Form:
     return offered.FORMS.get(key) or abort(404)
 
 
 def _posted(key: str) -> Filled:
-    chosen, like = _form(key), request.form.get("like")
-    filled = chosen.posted(request.form)
-    if like:
-        original = _like(chosen, like)
-        filled.like, filled.trusted = like, original.trusted
+    filled = _form(key).posted(request.form)
+    if like := request.form.get("like"):
+        filled.trust(saved_run(like))
     return filled
 
 
-def _like(chosen: Form, name: str) -> Filled:
+def _like(chosen: Form, name: str, settings: Mapping[str, Any] | None = None) -> Filled:
+    """Filled from a saved run: with its own settings, or with these that follow from them."""
     run = saved_run(name)
     with reading(run):
-        settings = dict(run.header["settings"])
-        if chosen.key == "paper":
-            settings = {key: value for key, value in settings.items() if key not in OF_THE_PAST}
-        filled = chosen.filled(settings)
-        filled.like, filled.trusted = name, data_read(settings, chosen.settings)
+        left = OF_THE_PAST if chosen.key == "paper" else ()
+        values = {
+            key: value for key, value in (settings or run.header["settings"]).items() if key not in left
+        }
+        filled = chosen.filled(values)
+        filled.trust(run)
     return filled

@@ -16,6 +16,13 @@
     };
   }
 
+  // Cron moves the accounts on while their page lies open.
+  if (document.querySelector("[data-refresh]")) {
+    const refresh = () => !document.hidden && performance.now() > 300_000 && location.replace(location.pathname);
+    document.addEventListener("visibilitychange", refresh);
+    setInterval(refresh, 60_000);
+  }
+
   // A double click must not start a job twice.
   addEventListener("submit", (event) => {
     if (event.target.method !== "post") return;

@@ -40,6 +40,13 @@
     }
   });
 
+  // The report marks the rows of a sweep's cells, and here each gets its button.
+  for (const row of document.getElementById("cell") ? document.querySelectorAll("tr[data-key]") : []) {
+    const button = make("button", { className: "button", name: "place", value: row.dataset.key, textContent: "Backtest" });
+    button.setAttribute("form", "cell");
+    Object.assign(row.insertCell(), { className: "do" }).append(button);
+  }
+
   if (search) {
     const find = settled(150, async (isLatest) => {
       const address = `${location.pathname}?${new URLSearchParams(new FormData(search))}`;
