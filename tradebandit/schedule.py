@@ -132,7 +132,8 @@ class Calendar:
         days = self.times.view("M8[ns]").astype("M8[D]")
         last, ahead = days[-1], np.arange(1, 800 // PERIODS[unit] + 9)
         if self.bars_per_year <= PERIODS["month-end"]:
-            later = (last.astype("M8[M]") + ahead[:30] * round(12 / self.bars_per_year)).astype("M8[D]")
+            months = last.astype("M8[M]") + ahead[:30] * round(12 / self.bars_per_year)
+            later = months.astype("M8[D]") + 14
         elif self.bars_per_year <= 60 and not self.intraday:
             later = last + 7 * ahead[:110]
         else:

@@ -5,9 +5,10 @@ whole shares, fixed fees and deposits, on the fills that those made. One symbol 
 """
 
 from tradebandit.ledger.book import Book, Rules
-from tradebandit.ledger.copying import Tape, copy
+from tradebandit.ledger.copying import copy
 from tradebandit.ledger.panel import Panel
 from tradebandit.ledger.results import Walked
+from tradebandit.ledger.stakes import Tape
 from tradebandit.ledger.statements import Statement
 from tradebandit.ledger.targets import Targets
 from tradebandit.ledger.trips import round_trips

@@ -173,7 +173,7 @@ def execute(
                     # Without an open, the entry is at a close, and the bar is over.
                     holding.age -= entering and panel.closes_only[symbol] and not rules.at_close
                 else:
-                    account.unfilled += holding.shares == 0 and not sale_waits
+                    account.unfilled += holding.shares == 0 and not sale_waits and bar < len(panel.times)
     account.due = 0
     for symbol in range(len(holdings)):
         holding = holdings[symbol]

@@ -56,13 +56,20 @@ def first_exit(panel: Panel, options: Record, holdings: np.ndarray, start: int, 
 
 
 @step
+def show_levels(options: Record, holdings: np.ndarray, shown: np.ndarray, bar: int) -> None:
+    """`shown` has either no bars, or two rows for the last symbol's stop and take on each."""
+    holding = holdings[-1]
+    if shown.shape[1] and holding.shares:
+        side = np.sign(holding.shares)
+        stop, trail, take = levels(options, holding, side, side * holding.peak)
+        shown[0, bar], shown[1, bar] = side * max(stop, trail), side * take
+
+
+@step
 def grow_older(
     panel: Panel, options: Record, holdings: np.ndarray, shown: np.ndarray, start: int, end: int
 ) -> None:
-    """Count the bars from `start` to `end`, and raise the peaks.
-
-    `shown` has either no bars, or two rows for the stop and the take that stood on each.
-    """
+    """Count the bars from `start` to `end`, raise the peaks, and show the levels that stood on each."""
     if options.trail == np.inf and not options.max_bars and not shown.shape[1]:
         for symbol in range(len(holdings)):
             holdings[symbol].age += end + 1 - start
@@ -72,8 +79,7 @@ def grow_older(
         side = np.sign(holding.shares)
         for bar in range(start, end + 1 if side else start):
             if shown.shape[1]:
-                stop, trail, take = levels(options, holding, side, side * holding.peak)
-                shown[0, bar], shown[1, bar] = side * max(stop, trail), side * take
+                show_levels(options, holdings, shown, bar)
             if panel.status[symbol, bar] == TRADING:
                 best = panel.prices[HIGH if side > 0 else LOW, symbol, bar]
                 if holding.age >= 0 and side * best > side * holding.peak:

@@ -7,7 +7,7 @@ import numpy as np
 from tradebandit.engine import Ints, folder_kernel, step
 from tradebandit.ledger.book import Book, Record, Rules
 from tradebandit.ledger.broker import accrued, execute
-from tradebandit.ledger.exits import expire, first_exit, grow_older, leave
+from tradebandit.ledger.exits import expire, first_exit, grow_older, leave, show_levels
 from tradebandit.ledger.marking import STOP_LEVEL, TARGET, UNIT, close_down, mark
 from tradebandit.ledger.panel import Panel
 from tradebandit.ledger.reading import read
@@ -81,6 +81,7 @@ def _hold(
         if event > end or account.equity <= 0:
             return reached
         account.cash += accrued(panel, rules, account.cash, account.shorted, event)
+    show_levels(options, holdings, shown, event)
     leave(panel, rules, options, account, holdings, outputs.fills, event)
     if options.has_exits:
         grow_older(panel, options, holdings, shown, event, event)

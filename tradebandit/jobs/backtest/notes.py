@@ -3,6 +3,7 @@
 import numpy as np
 
 from tradebandit.errors import TradebanditError
+from tradebandit.formats import stamp
 from tradebandit.jobs.backtest.comparison import Comparison
 from tradebandit.ledger.panel import CLOSE
 from tradebandit.report.figures import count, number
@@ -19,7 +20,15 @@ def notes(comparison: Comparison) -> list[str]:
             f"{count(unfilled, 'order')} to open a position went unfilled: the cash for it was less than "
             f"{cause}."
         )
-    return found
+    return found + _emptied(comparison)
+
+
+def _emptied(comparison: Comparison) -> list[str]:
+    sheet = comparison.sheet(comparison.subjects[0].chosen)
+    if sheet.equity[-1] > 0 or sheet.units[-1] <= 0:
+        return []
+    day = stamp(comparison.basket.times[(sheet.equity > 0).argmin()])
+    return [f"The withdrawals emptied the account on {day}. Its figures count no return after that day."]
 
 
 def refuse_too_little_cash(comparison: Comparison) -> None:
@@ -33,7 +42,6 @@ def refuse_too_little_cash(comparison: Comparison) -> None:
         if statement.unfilled and statement.equity.max() < prices[cheapest]:
             raise TradebanditError(
                 f"The cash for {setup.universe.symbols[cheapest]}, {number(setup.cash)}, is too small for "
-                "one share, "
-                f"which costs {number(prices[cheapest])}. Raise --cash, or drop --whole-shares.",
+                f"one share, which costs {number(prices[cheapest])}. Raise --cash, or drop --whole-shares.",
                 "cash",
             )
