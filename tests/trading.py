@@ -10,8 +10,8 @@ from tradebandit.ledger import Panel, Rules
 from tradebandit.markets.trading.accounts import PositionAccounts
 from tradebandit.markets.trading.lineup import Lineup
 from tradebandit.markets.trading.track import Track
+from tradebandit.trading.preparing import prepare_all
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.setup import prepare_all
 
 
 def account(closes, positions, opens=None, days=None, interest=0.0, **rules):

@@ -23,6 +23,8 @@ UNITS = {
 }
 PERIODS = {"week-end": 52, "month-end": 12, "quarter-end": 4, "year-end": 1}
 """How many there are in a year."""
+WEEKLY = 60
+"""Bars a year, up to which a bar is not a day's and may be dated on a weekend."""
 NEW_YORK = "XNYS"
 LONGEST_HOLIDAY = 3
 """Weekdays. With more than these left, a period is not over, and no calendar need be loaded."""
@@ -134,7 +136,7 @@ class Calendar:
         if self.bars_per_year <= PERIODS["month-end"]:
             months = last.astype("M8[M]") + ahead[:30] * round(12 / self.bars_per_year)
             later = months.astype("M8[D]") + 14
-        elif self.bars_per_year <= 60 and not self.intraday:
+        elif self.bars_per_year <= WEEKLY and not self.intraday:
             later = last + 7 * ahead[:110]
         else:
             later = self._open_days(last + ahead, days, unit)

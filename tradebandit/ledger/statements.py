@@ -43,18 +43,8 @@ class Statement:
         real = int(fills["bar"].searchsorted(panel.last, "right"))
         units, equity, gross, paid_in = walked.paths[:, 0, : panel.last + 1 - first]
         unfilled = int(walked.book.accounts["unfilled"][0])
-        return cls(
-            panel,
-            first,
-            units,
-            equity,
-            gross,
-            paid_in,
-            fills[:real],
-            fills[real:],
-            walked.paths[1, 0, -1],
-            unfilled,
-        )
+        made, ordered, next_equity = fills[:real], fills[real:], walked.paths[EQUITY, 0, -1]
+        return cls(panel, first, units, equity, gross, paid_in, made, ordered, next_equity, unfilled)
 
     @cached_property
     def shares(self) -> Floats:
@@ -67,6 +57,11 @@ class Statement:
     def values(self) -> Floats:
         """(symbols, bars): of what is held at each close. A short's is negative."""
         return self.shares * self.panel.prices[CLOSE, :, self.first : -1]
+
+    @property
+    def traded(self) -> Floats:
+        """The value of each fill."""
+        return np.abs(self.fills["shares"]) * self.fills["price"]
 
     @property
     def last_shares(self) -> Floats:

@@ -55,7 +55,7 @@ class Outcome:
         )
 
     def label(self, bot: str) -> str:
-        return f"{bot} (unchecked)" if bot in self.summary["unchecked"] else bot
+        return marked(bot, self.summary)
 
     def heading(self) -> tuple[str, str]:
         """Who traded and when, and on what terms."""
@@ -185,3 +185,8 @@ def profit_shares(holdings: list[Figures]) -> tuple[str, dict[str, float | None]
     total = sum(row["profit"] for row in holdings)
     parts = {row["symbol"]: row["profit"] / total if total else None for row in holdings}
     return "loss" if total < 0 else "profit", parts
+
+
+def marked(bot: str, summary: dict[str, Any]) -> str:
+    """A bot's name, as it is shown."""
+    return f"{bot} (unchecked)" if bot in summary["unchecked"] else bot

@@ -133,8 +133,7 @@ class Agent:
         ):
             raise TradebanditError(
                 f"{setup.name} has closes only, so with a decision on every bar no move is left for "
-                f"{self.name} to "
-                "learn from. Use a wider --spacing, --fill close, or --agent recommended.",
+                f"{self.name} to learn from. Use a wider --spacing, --fill close, or --agent recommended.",
                 "spacing",
             )
 

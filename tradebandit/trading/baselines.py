@@ -18,7 +18,8 @@ from tradebandit.schedule import Calendar
 from tradebandit.trading.interest import yearly_rates
 from tradebandit.trading.settings import Settings
 from tradebandit.trading.setup import rules_of
-from tradebandit.trading.universe import Universe, span_of
+from tradebandit.trading.universe import Universe
+from tradebandit.trading.wording import span_of
 
 HOLDING = "buy-and-hold"
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from tradebandit.schedule import WEEKLY
 from tradebandit.trading.setup import Setup
-from tradebandit.trading.universe import WEEKLY, some_names
+from tradebandit.trading.wording import some_names
 
 LIKE_A_FRACTION = 0.2
 """Percent. A yearly rate up to this may have been meant as a fraction."""

@@ -1,32 +1,24 @@
 """One account made ready to trade: its prices, its rules, its bots' answers and its first decision."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
 import numpy as np
 
-from tradebandit import data, indicators
+from tradebandit import data
 from tradebandit.bots import Answer, Bot
-from tradebandit.bots.answers import side_by_side
-from tradebandit.bots.checking import Checker
 from tradebandit.bots.options import Options
 from tradebandit.bots.targets import targets_of
 from tradebandit.engine import Ints
-from tradebandit.errors import TradebanditError
 from tradebandit.ledger import Panel, Rules, Targets
 from tradebandit.ledger.panel import CLOSE
 from tradebandit.markets.trading.lineup import Group, Lineup, grouped
 from tradebandit.markets.trading.track import Track
 from tradebandit.schedule import Calendar, Spacing
-from tradebandit.trading.interest import yearly_rates
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.universe import Universe, load_extra, refuse_unlike, span_of
-
-MOST_ANSWERS = 200_000_000
-"""Bars times symbols times bots."""
+from tradebandit.trading.universe import Universe
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,96 +187,3 @@ def rules_of(settings: Settings, calendar: Calendar, first: int, parts: int = 1)
         whole_shares=settings.whole_shares,
         deposits=deposits,
     )
-
-
-def checker_for(bots: Sequence[Bot], settings: Settings, symbols: int = 1) -> Checker:
-    return Checker(bots, settings.short, settings.look_ahead_check, symbols)
-
-
-def answer_of(bot: Bot, universe: Universe, settings: Settings, checker: Checker | None = None) -> Answer:
-    """A one-symbol bot among portfolios runs on each symbol, with an equal share."""
-    bot.options.check(bot.name)
-    views = [universe.tables] if bot.is_portfolio else universe.views
-    if bot.ready_made and len(views) > 1:
-        raise bot.refusal("a Series holds the positions of one symbol; for several, give a table of weights")
-    moment, checker = settings.first_advice, checker or checker_for([bot], settings, len(views))
-    answers = [
-        checker.answer(bot, view, 0 if moment is None else int(view.index.searchsorted(moment)))
-        for view in (own if len(own) else max(views, key=len) for own in views)  # unread for an unlisted one
-    ]
-    return answers[0] if len(views) == 1 else side_by_side(answers, universe.places, len(universe.index))
-
-
-def prepare(
-    universe: Universe,
-    bots: Sequence[Bot],
-    settings: Settings,
-    least_bars: int = 2,
-    checker: Checker | None = None,
-) -> Setup:
-    """`least_bars` is how many bars there must be from the first decision on, its own included."""
-    index = universe.index
-    span = span_of(max(universe.prices, key=lambda one: len(one.bars)))
-    if len(index) * len(universe.prices) * len(bots) > MOST_ANSWERS:
-        raise TradebanditError(
-            f"{span}; with {len(bots):,} bots and {len(universe.prices):,} symbols that is past the limit of "
-            f"{MOST_ANSWERS:,}.",
-            "bots",
-        )
-    checker = checker or checker_for(bots, settings, len(universe.prices))
-    with indicators.remembering():
-        answers = tuple(answer_of(bot, universe, settings, checker) for bot in bots)
-    return assemble(universe, bots, answers, settings, least_bars)
-
-
-def assemble(
-    universe: Universe,
-    bots: Sequence[Bot],
-    answers: Sequence[Answer],
-    settings: Settings,
-    least_bars: int = 2,
-) -> Setup:
-    """`prepare`, for bots that have been asked."""
-    index, warmup = universe.index, max((one.warmup for one in answers), default=0)
-    span = span_of(max(universe.prices, key=lambda one: len(one.bars)))
-    if settings.start is not None and settings.start > index[-1]:
-        raise TradebanditError(f"No bars lie between --start and --end: {span}.", "start")
-
-    def first_bar(moment: Any) -> int:
-        return max(warmup, 0 if moment is None else int(index.searchsorted(moment)))
-
-    first = first_bar(settings.start)
-    if first + least_bars > len(index):
-        raise TradebanditError(
-            f"Too few bars: the bots need {warmup} to warm up, and trading needs {least_bars} more "
-            f"between --start and --end. {span}."
-        )
-    interest, notes = yearly_rates(settings, index, first)
-    learn_from = None if settings.learn_from is None else min(first, first_bar(settings.learn_from))
-    panel = universe.panel.with_interest(interest)
-    return Setup(
-        universe, settings, tuple(bots), tuple(answers), panel, first, learn_from, (*universe.notes, *notes)
-    )
-
-
-def prepare_all(
-    prices: Sequence[data.Prices], bots: Sequence[Bot], settings: Settings, least_bars: int = 2
-) -> list[Setup]:
-    """One account if any bot is a portfolio, and otherwise a basket with a part for each symbol.
-
-    Each part has its own random numbers, whatever the order of the symbols.
-    """
-    refuse_unlike(prices, settings)
-    extra = load_extra(settings)
-    if any(bot.is_portfolio for bot in bots):
-        return [prepare(Universe.of(prices, settings, extra), bots, settings, least_bars)]
-    if len(prices) > 1 and (series := [bot for bot in bots if bot.ready_made]):
-        raise series[0].refusal(
-            "a Series holds the positions of one symbol; for several, give a table of weights"
-        )
-    players = {name: place for place, name in enumerate(sorted(one.name for one in prices))}
-    checker = checker_for(bots, settings, len(prices))
-    parts = (
-        prepare(Universe.of([one], settings, extra), bots, settings, least_bars, checker) for one in prices
-    )
-    return [replace(part, player=players[part.name], parts=len(prices)) for part in parts]

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tradebandit.engine import Floats
+from tradebandit.evaluation.curves import turnover
 from tradebandit.evaluation.metrics import money_weighted_return, years_of
 from tradebandit.evaluation.statistics import curve_statistics, trade_statistics
 from tradebandit.ledger import Statement
@@ -57,17 +58,15 @@ class Sheet:
         times, trips = self.basket.times, self._trips
         finished = np.flatnonzero(trips["finished"])
         finished = finished[np.lexsort([trips[key][finished] for key in ("gain", "opened", "closed")])]
-        traded = 0.0
-        for one in self.statements:
-            before = self.equity[(times.searchsorted(one.panel.dates[one.fills["bar"]]) - 1).clip(0)]
-            traded += (np.abs(one.fills["shares"]) * one.fills["price"] / before.clip(1e-300)).sum()
-        with np.errstate(all="ignore"):
-            turnover = np.float64(traded) / 2 / years_of(times)
+        traded = sum(
+            turnover(times, self.equity, one.panel.dates[one.fills["bar"]], one.traded).sum()
+            for one in self.statements
+        )
         return {
             "final_equity": self.equity[-1],
             "paid_in": self.paid_in.sum(),
             "money_weighted_return": money_weighted_return(times, self.paid_in, self.equity[-1]),
-            "turnover": turnover,
+            "turnover": traded / years if (years := years_of(times)) else np.nan,
             **trade_statistics({key: column[finished] for key, column in trips.items()}),
             **curve_statistics(times, self.units, benchmark),
         }

@@ -11,6 +11,7 @@ from tradebandit.supervisor.features import MarketState
 from tradebandit.supervisor.reliability import Verdicts
 from tradebandit.supervisor.trades import WantedTrades
 from tradebandit.trading.setup import Setup
+from tradebandit.trading.wording import some_names
 
 MOST_NAMED = 10
 
@@ -60,8 +61,7 @@ def supervise_tracks(
 def _notes(untrained: list[str]) -> list[str]:
     if not untrained:
         return []
-    more = f" and {len(untrained) - MOST_NAMED:,} more" if len(untrained) > MOST_NAMED else ""
     return [
         f"Too few trades to learn from (under {LEAST_CASES} closed), so the supervisor allows everything "
-        f"for: {', '.join(untrained[:MOST_NAMED])}{more}."
+        f"for: {some_names(untrained, MOST_NAMED)}."
     ]

@@ -4,8 +4,8 @@ import pytest
 from tests.generated import random_bars
 from tradebandit import backtest, data
 from tradebandit.errors import TradebanditError
+from tradebandit.trading.loading import refuse_unlike
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.universe import refuse_unlike
 
 FRAMES = {
     "old": random_bars(500, 1).drop(pd.Timestamp("2000-07-04")),

@@ -185,3 +185,13 @@ def test_the_next_orders_are_those_that_the_next_open_fills():
 def test_a_mistake_names_its_cause(frames, strategy, cause):
     with pytest.raises(TradebanditError, match=cause):
         run(frames, bots=[strategy])
+
+
+def test_the_shared_dates_do_not_begin_on_a_holiday():
+    result = run({"A": A.drop(DAYS[50]), "B": B[50:]}, bots="equal")
+    assert result.equity.index[0] == DAYS[51] and result.trades.target[:2].tolist() == [0.5, 0.5]
+
+
+def test_a_ready_made_table_is_marked_wherever_it_is_named():
+    result = run(FRAMES, bots=CLOSES * 0 + 0.25)
+    assert result.sentence.startswith("weights (unchecked)") and "weights (unchecked)" in result.stats.index

@@ -21,9 +21,10 @@ from tradebandit.jobs.settings.keywords import BacktestKeywords
 from tradebandit.settings import takes
 from tradebandit.trading import baselines, verifying
 from tradebandit.trading.agents import NONE, Agent, agent_for
+from tradebandit.trading.loading import load_all
+from tradebandit.trading.preparing import prepare_all
 from tradebandit.trading.settings import Settings, gather
-from tradebandit.trading.setup import every_of, prepare_all
-from tradebandit.trading.universe import load_all
+from tradebandit.trading.setup import every_of
 
 Tables = dict[str, Callable[[], pd.DataFrame]]
 
@@ -110,6 +111,7 @@ def _summary(comparison: Comparison) -> dict[str, Any]:
     setups, agents, settings = comparison.setups, comparison.agents, comparison.settings
     first, summary = setups[0], comparison.summary()
     benchmark = comparison.benchmark_prices.name if comparison.benchmark_prices else baselines.HOLDING
+    summary["unchecked"] = [bot.name for bot in first.bots if bot.ready_made]
     summary["verdict"] = None if agents else lead_verdict(comparison, summary, benchmark)
     if len(setups) > 1:
         summary["parts"] = {setup.name: comparison.summary(part) for part, setup in enumerate(setups)}
@@ -123,7 +125,6 @@ def _summary(comparison: Comparison) -> dict[str, Any]:
         "policy": agents[0].policy_name if agents else None,
         "portfolio": first.is_portfolio,
         "every": every and every.label,
-        "unchecked": [bot.name for bot in first.bots if bot.ready_made],
         "bars_per_year": comparison.basket.bars_per_year,
         "start_day_count": len(comparison.tracks[0]),
         **outlook(comparison),

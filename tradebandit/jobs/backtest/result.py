@@ -9,6 +9,7 @@ import pandas as pd
 
 from tradebandit.jobs.result import Result
 from tradebandit.markets.trading.accounts import Accounts, per_bar_returns
+from tradebandit.report.backtests import marked
 from tradebandit.runs import SavedRun
 from tradebandit.trading import verifying
 
@@ -77,7 +78,7 @@ class Backtest(Result):
         if recommended:
             rows[recommended["name"]] = recommended["run"]
         rows |= {self["benchmark"]: self["buy_and_hold"], **self["bots"]}
-        return pd.DataFrame(list(rows.values()), list(rows), dtype=float)
+        return pd.DataFrame(list(rows.values()), [marked(name, self.summary) for name in rows], dtype=float)
 
     @property
     def equity(self) -> pd.Series:

@@ -7,6 +7,7 @@ import numpy as np
 from tradebandit.evaluation import luck
 from tradebandit.jobs.backtest.comparison import Comparison
 from tradebandit.markets.trading.accounts import per_bar_returns
+from tradebandit.report.backtests import marked
 from tradebandit.report.figures import count, number, percent, share
 from tradebandit.report.metrics import LEVEL
 
@@ -40,6 +41,7 @@ def lead_verdict(comparison: Comparison, summary: dict[str, Any], benchmark: str
 def sentence(summary: dict[str, Any], benchmark: str) -> str:
     agent = summary["agent"]
     name, days = agent["name"], summary["start_days"][agent["name"]]
+    name = marked(name, summary)
     median, held = agent["seeds"]["total_return"]["p50"], summary["buy_and_hold"]["total_return"]
     against = f"{percent(median)} against {percent(held)}"
     outcome = "beat" if agent["beat_buy_and_hold"] else "did not beat"

@@ -20,8 +20,9 @@ from tradebandit.markets.trading.track import Track
 from tradebandit.policies.state import learnt, restore
 from tradebandit.trading.agents import Agent
 from tradebandit.trading.playing import Log, Reasons
+from tradebandit.trading.preparing import prepare
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.setup import Setup, every_of, prepare
+from tradebandit.trading.setup import Setup, every_of
 from tradebandit.trading.universe import Universe
 
 TRIED_ROUNDS = 20

@@ -17,10 +17,11 @@ from tradebandit.jobs.paper.account import Listing
 from tradebandit.jobs.paper.restatement import QUOTED, Restatement, restate
 from tradebandit.jobs.settings.paper import AS_OF
 from tradebandit.ledger.panel import MISSING_BARS
+from tradebandit.schedule import WEEKLY
 from tradebandit.settings.kinds import last_instant
 from tradebandit.trading import baselines
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.universe import WEEKLY, Universe
+from tradebandit.trading.universe import Universe
 
 
 @dataclass(frozen=True, eq=False)

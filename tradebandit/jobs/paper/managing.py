@@ -19,8 +19,9 @@ from tradebandit.jobs.settings.paper import CHANGING
 from tradebandit.report.figures import number
 from tradebandit.settings import kinds, refuse_unknown
 from tradebandit.trading.agents import NONE
+from tradebandit.trading.loading import load_extra
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.universe import load_extra, some_names
+from tradebandit.trading.wording import some_names
 
 AMOUNT = kinds.number("an amount such as 500, up to 1e15", lambda amount: 0 < abs(amount) <= 1e15, "AMOUNT")
 Edit = Callable[[Run, Account], Account]

@@ -18,8 +18,10 @@ from tradebandit.jobs.settings.keywords import PaperKeywords
 from tradebandit.jobs.settings.paper import IGNORED, SETTINGS
 from tradebandit.report.figures import number
 from tradebandit.settings import takes
+from tradebandit.trading.loading import load_all, load_extra, refuse_unlike
 from tradebandit.trading.settings import Settings, gather
-from tradebandit.trading.universe import Universe, load_all, load_extra, refuse_unlike, span_of
+from tradebandit.trading.universe import Universe
+from tradebandit.trading.wording import span_of
 
 
 @takes(SETTINGS)

@@ -15,7 +15,7 @@ from tradebandit.jobs.paper.journal import Journal
 from tradebandit.jobs.paper.replay import PartReplay, Replay
 from tradebandit.report.figures import count
 from tradebandit.schedule import NANOSECONDS, PERIODS, Spacing
-from tradebandit.trading.universe import some_names
+from tradebandit.trading.wording import some_names
 
 
 class Outlook(TypedDict):

@@ -19,8 +19,8 @@ from tradebandit.jobs.paper.stepping import Run
 from tradebandit.jobs.paper.summary import PAGE
 from tradebandit.settings import several
 from tradebandit.trading import usersfiles
+from tradebandit.trading.loading import load_extra
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.universe import load_extra
 
 ADDED_UP = ("accept_jumps", "split")
 """Reading flags whose new values join those that the account remembers."""

@@ -14,7 +14,7 @@ from tradebandit.jobs.paper.outlook import Outlook
 from tradebandit.jobs.paper.replay import PartReplay, Replay
 from tradebandit.jobs.paper.stepping import Run
 from tradebandit.settings.kinds import last_instant
-from tradebandit.trading.universe import some_names
+from tradebandit.trading.wording import some_names
 
 
 @dataclass(frozen=True, eq=False)

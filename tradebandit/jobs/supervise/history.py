@@ -19,8 +19,8 @@ from tradebandit.supervisor.store import Robot
 from tradebandit.supervisor.tables import trades_table
 from tradebandit.supervisor.trades import WantedTrades
 from tradebandit.trading import usersfiles
+from tradebandit.trading.preparing import prepare_all
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.setup import prepare_all
 from tradebandit.trading.supervising import refuse_portfolio
 
 

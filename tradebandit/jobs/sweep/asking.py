@@ -11,8 +11,9 @@ from tradebandit.bots import Answer, Bot, View
 from tradebandit.bots.answers import ask, side_by_side, with_exits
 from tradebandit.bots.checking import Checker
 from tradebandit.errors import LookAheadError, TradebanditError
+from tradebandit.trading.preparing import answer_of, assemble
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.setup import Setup, answer_of, assemble
+from tradebandit.trading.setup import Setup
 from tradebandit.trading.universe import Universe
 from tradebandit.usercode.state import Snapshot
 

@@ -20,9 +20,11 @@ from tradebandit.jobs.sweep.stages import Stage
 from tradebandit.schedule import Spacing
 from tradebandit.trading import baselines
 from tradebandit.trading.agents import NONE, agent_for
+from tradebandit.trading.loading import load_extra, load_prices, refuse_unlike
+from tradebandit.trading.preparing import checker_for
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.setup import Setup, checker_for
-from tradebandit.trading.universe import Universe, load_extra, load_prices, refuse_unlike
+from tradebandit.trading.setup import Setup
+from tradebandit.trading.universe import Universe
 
 Failure = dict[str, str]
 

@@ -191,8 +191,8 @@ class Track:
         day = stamp(self.panel.dates[walked.book.accounts["excess_bar"][lane]])
         raise TradebanditError(
             f"The bot {self.bots.names[bots[lane]]} asks to hold {excess[lane]:.4g} times the equity on "
-            f"{day}, but "
-            f"--leverage is {self.rules.leverage:g}. Lower its weights or its size, or raise --leverage.",
+            f"{day}, but --leverage is {self.rules.leverage:g}. Lower its weights or its size, or raise "
+            "--leverage.",
             "leverage",
         )
 
