@@ -43,6 +43,18 @@ def test_imports_run_downward_only():
     assert not upward
 
 
+def test_no_job_imports_another():
+    shared = {"settings", "result"}
+    sideways = [
+        f"{place} imports {name}"
+        for place, file in FILES.items()
+        if place.parts[0] == "jobs"
+        for name in imported(file)
+        if name.startswith("tradebandit.jobs.") and name.split(".")[2] not in {place.parts[1], *shared}
+    ]
+    assert not sideways
+
+
 @pytest.mark.parametrize(("library", "folder"), [("yfinance", "data"), ("numba", "engine")])
 def test_a_library_stays_behind_its_one_module(library, folder):
     users = {
