@@ -16,17 +16,17 @@ from harness import COMMAND, fastest, in_turns, print_table, run, scratch_worksp
 import tradebandit
 from tradebandit import data
 from tradebandit.bots import DEFAULT_BOTS, choose_bots
-from tradebandit.jobs.trading.symbols import prepare
 from tradebandit.trading.settings import Settings
+from tradebandit.trading.setup import prepare_all
 
 PEER_BATCHES = (50, 200, 1000)
 """vectorbt is timed on each of these numbers of seeds, and its best rate counts."""
 
 
 def against_vectorbt(file, spacing, seeds, cells):
-    symbol = prepare(data.load(file), choose_bots(DEFAULT_BOTS), Settings.of({"spacing": spacing}))
+    (setup,) = prepare_all([data.load(file)], choose_bots(DEFAULT_BOTS), Settings.of({"spacing": spacing}))
     ours = partial(tradebandit.backtest, file, spacing=spacing, report=False)
-    peer = partial(peer_vectorbt.play, symbol)
+    peer = partial(peer_vectorbt.play, setup)
     medians = ours()["agent"]["seeds"]["total_return"]["p50"], peer(1000)[0].median()
     assert abs((1 + medians[0]) / (1 + medians[1]) - 1) < 0.1, "the peer must play the same agent"
 

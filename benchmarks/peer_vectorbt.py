@@ -10,6 +10,8 @@ from numba import njit
 from vectorbt.portfolio import nb
 from vectorbt.portfolio.enums import Direction, NoOrder, SizeType
 
+from tradebandit.ledger.targets import BUY, SELL
+
 
 @njit
 def begin_column(c, bots):
@@ -47,15 +49,17 @@ def order(c, weights, advised, state, opens, round_of_bar, decisions, advice, fe
     return nb.order_nb(size, opens[c.i], SizeType.Amount, Direction.LongOnly, fee)
 
 
-def play(symbol, seeds):
+def play(setup, seeds):
     """Total return, Sharpe and drawdown of each seed."""
-    track, bars = symbol.track(), symbol.prices.bars.iloc[symbol.first :]
-    decisions = track.decisions - symbol.first
+    (track,), bars = setup.tracks(learner=True), setup.universe.prices[0].bars.iloc[setup.first :]
+    decisions = track.decisions - setup.first
+    signals = np.hstack([said.signals[track.decisions] for said in setup.answers])
+    advice = np.stack([signals & BUY != 0, signals & SELL == 0], axis=1).astype(np.int8)
     round_of_bar = np.full(len(bars), -1)
     round_of_bar[decisions] = np.arange(len(decisions))
     close = pd.DataFrame(np.repeat(bars[["close"]].to_numpy(), seeds, axis=1), bars.index)
-    arguments = bars["open"].to_numpy(), round_of_bar, decisions, track.advice, track.quotes.costs[0]
+    arguments = bars["open"].to_numpy(), round_of_bar, decisions, advice, track.rules.fee
     portfolio = vbt.Portfolio.from_order_func(
-        close, order, *arguments, pre_group_func_nb=begin_column, pre_group_args=(track.bots,), freq="1D"
+        close, order, *arguments, pre_group_func_nb=begin_column, pre_group_args=(len(track.bots),), freq="1D"
     )
     return portfolio.total_return(), portfolio.sharpe_ratio(year_freq="252D"), portfolio.max_drawdown()

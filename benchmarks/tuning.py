@@ -1,16 +1,16 @@
 """Tuning a strategy, against raptorbt and vectorbt: python benchmarks/tuning.py PRICES_FOLDER [WORD]
 
 The folder holds SPY.csv and the other daily files. Everything runs on one core, warm, without the verdict
-and the report. Our time is that of `sweep`, saving included, less that of a sweep of two cells. WORD picks
+and the report. Our time is that of `sweep`, saving included, less that of a sweep of one cell. WORD picks
 the jobs whose name holds it.
 """
 
 import math
 import sys
-import time
-from functools import wraps
+from functools import partial
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import peer_tuning as peer
@@ -24,28 +24,14 @@ LEVELS = {"window": range(2, 27), "low": range(20, 40), "high": range(61, 81)}
 ROTATIONS = {"window": range(5, 255, 5), "top": range(1, 11), "every": ["5bars", "21bars"]}
 TIMINGS = {"window": range(5, 255), "every": ["5bars", "21bars"]}
 PEER_CELLS, PEER_PORTFOLIOS = 2000, 20
-in_bots = [0.0]
 
 
-def timed(function):
-    def bot(*arguments, **parameters):
-        began = time.perf_counter()
-        answer = function(*arguments, **parameters)
-        in_bots[0] += time.perf_counter() - began
-        return answer
-
-    return wraps(function)(bot)
-
-
-@tradebandit.bot
-@timed
 def cross(bars, fast=10, slow=200):
     quick, steady = indicators.sma(bars.close, fast), indicators.sma(bars.close, slow)
     return quick > steady, quick < steady
 
 
 @tradebandit.portfolio(every="month-end")
-@timed
 def rotate(prices, window=126, top=3):
     score = prices.close.pct_change(window)
     return (score.rank(axis=1, ascending=False) <= top) / top
@@ -58,18 +44,24 @@ def sample(params, count):
 
 
 def ours(sources, bot, params):
-    """Cells a second, and the share of the time that was not spent in the user's own function."""
+    """Cells a second."""
+    sweep = partial(tradebandit.sweep, sources, bots=[bot], workers=1, verdict=False, report=False)
+    one = {name: values[:1] for name, values in params.items()}
+    start_up, seconds = (fastest(partial(sweep, params=grid)) for grid in (one, params))
+    return math.prod(map(len, params.values())) / (seconds - start_up)
 
-    def sweep(params):
-        in_bots[0], began = 0.0, time.perf_counter()
-        tradebandit.sweep(sources, bots=[bot], params=params, workers=1, verdict=False, report=False)
-        return time.perf_counter() - began, in_bots[0]
 
-    two = {name: [values[0], values[-1]][place > 0 :] for place, (name, values) in enumerate(params.items())}
-    sweep(two)
-    (start_up, checking), (seconds, theirs) = (min(sweep(grid) for _ in range(3)) for grid in (two, params))
-    share = f"{1 - (theirs - checking) / (seconds - start_up):.0%}" if theirs else ""
-    return math.prod(map(len, params.values())) / (seconds - start_up), share
+def in_the_bot(function, prices, params):
+    """Seconds a cell in the user's own function. Cells that differ only in their options share a call."""
+    own = {name: values for name, values in params.items() if name not in ("stop", "take", "every")}
+    calls = [dict(zip(own, values, strict=True)) for values in sample(own, 50)]
+    with indicators.remembering():
+        seconds = fastest(lambda: [function(prices, **values) for values in calls]) / len(calls)
+    return seconds * math.prod(map(len, own.values())) / math.prod(map(len, params.values()))
+
+
+def table_of(universe, column):
+    return pd.DataFrame({name: bars[column] for name, bars in universe.items()})
 
 
 def jobs(folder):
@@ -80,7 +72,7 @@ def jobs(folder):
     longest = sorted(every, key=lambda name: -len(every[name]))[:50]
     dates = pd.concat([every[name].close for name in longest], axis=1, join="inner").index[-4900:]
     universe = {name: every[name].loc[dates] for name in longest}
-    open_, close = (pd.DataFrame({n: bars[key] for n, bars in universe.items()}) for key in ("open", "close"))
+    open_, close = table_of(universe, "open"), table_of(universe, "close")
 
     def crosses():
         pairs = [cell[:2] for cell in sample(CROSSES, PEER_CELLS)]
@@ -110,7 +102,10 @@ def against_peers(folder, word):
     for name, rival, play, sources, bot, params in jobs(folder):
         if word in name:
             theirs = len(play()) / fastest(play, 2)
-            rate, share = ours(sources, bot, params)
+            rate, share = ours(sources, bot, params), ""
+            if callable(bot):
+                prices = sources if bot is cross else SimpleNamespace(close=table_of(sources, "close"))
+                share = f"{1 - in_the_bot(bot, prices, params) * rate:.0%}"
             yield name, f"{rival} {theirs:,.0f}", f"{rate:,.0f}", f"**{rate / theirs:,.1f}×**", share
 
 
