@@ -161,8 +161,9 @@ def _signals(bot: Bot, conditions: Sequence[NDArray[np.bool_]], short: bool) -> 
     reverses = short and len(conditions) == 2
     flags = REVERSING if reverses else FLAGS
     signals = conditions[-1].view(BYTE) * flags[len(conditions) - 1]
-    for condition, flag in zip(conditions[:-1], flags, strict=False):
-        signals |= condition.view(BYTE) if flag is FLAGS[0] else condition.view(BYTE) * flag
+    for place in range(len(conditions) - 1):
+        bits = conditions[place].view(BYTE)
+        signals |= bits * flags[place] if place or reverses else bits  # BUY is 1
     return signals | np.uint8(STARTS_SHORT) if reverses else signals
 
 

@@ -118,6 +118,12 @@ class Bot:
             typed=self.typed | {*given, *options},
         )
 
+    def sibling(self, name: str, parameters: Mapping[str, Any]) -> "Bot":
+        """With other values for the same parameters, unchecked: a grid makes thousands."""
+        sibling = object.__new__(Bot)
+        vars(sibling).update(vars(self), name=name, parameters=parameters)
+        return sibling
+
     def refuse_uncallable(self) -> None:
         for name, default in self.defaults.items():
             if default is REQUIRED and name not in self.parameters:

@@ -31,7 +31,7 @@ def targets_of(
 
 def ledger_options(own: Options, scheduled: bool) -> np.ndarray:
     drift = own.drift if own.drift is not None else ALWAYS if scheduled else DRIFT
-    return options(*own.shares, own.max_bars or 0, drift, scheduled=scheduled)
+    return options(*own.shares, own.max_bars or 0, drift, np.nan, scheduled)
 
 
 @lru_cache(maxsize=256)

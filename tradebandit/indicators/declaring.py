@@ -43,12 +43,18 @@ def indicator(warmup: Warmup, reads: str = "") -> Callable[[Formula], Formula]:
         def call(*values: Any, **named: Any) -> Any:
             source = values[0] if values else named.pop(first_name, None)
             parameters, warmups = plan(*values[1:], **named)
+            memory, noting = MEMORY.get(), NOTING.get()
+            # A grid's usual call: a frozen array, whose tag is its id, that has been seen before.
+            if memory and (known := memory.results.get((formula, parameters, id(source)))):
+                if noting:
+                    noting.add(known[1], warmups)
+                return known[0]
             if columns:
                 given = [_column(source, name, formula.__name__) for name in columns]
                 source, arrays = given[0], [numbers(column) for column in given]
             else:
                 arrays = [numbers(source)]
-            if (memory := MEMORY.get()) is None:
+            if memory is None:
                 result, begins, shared = compute(arrays, parameters), first_row(arrays), False
             else:
                 key = formula, parameters, *map(memory.tag, arrays)
@@ -56,7 +62,7 @@ def indicator(warmup: Warmup, reads: str = "") -> Callable[[Formula], Formula]:
                     known = compute(arrays, parameters), first_row(arrays), True
                     memory.keep(key, known, _freeze(known[0]))
                 result, begins, shared = known
-            if noting := NOTING.get():
+            if noting:
                 noting.add(begins, warmups)
             if is_frozen(source):
                 return result

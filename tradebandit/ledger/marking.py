@@ -20,20 +20,21 @@ def mark(
     """Value the account from `start` to `end`, accruing between them. Returns `end`, or the bar of a ruin."""
     units, equity, gross = path[UNIT, start : end + 1], path[EQUITY, start : end + 1], path[GROSS, start:]
     cash, per_unit, shorted = account.cash, account.per_unit, 0.0
-    borrows, holds = cash < 0, False
+    accrues, holds = cash < 0 or panel.pays_interest, False
     for symbol in range(len(holdings)):
         shares = holdings[symbol].shares
         if shares:
-            borrows |= shares < 0
+            accrues |= shares < 0
             closes = panel.prices[CLOSE, symbol, start:]
             for bar in range(len(equity)):
                 value = shares * closes[bar]
                 equity[bar] = equity[bar] + value if holds else value
                 gross[bar] = gross[bar] + abs(value) if holds else abs(value)
             holds = True
-    for bar in range(0 if holds else len(equity)):
-        equity[bar] = gross[bar] = 0.0
-    if borrows or panel.pays_interest:
+    if not holds:
+        for bar in range(len(equity)):
+            equity[bar], units[bar], gross[bar] = 0.0 if accrues else cash, cash * per_unit, 0.0
+    if accrues:
         for bar in range(len(equity)):
             if bar:
                 cash += accrued(panel, rules, cash, shorted, start + bar)
@@ -43,7 +44,7 @@ def mark(
             if equity[bar] <= 0:
                 end = start + bar
                 break
-    else:
+    elif holds:
         for bar in range(len(equity)):
             equity[bar] += cash
             units[bar] = equity[bar] * per_unit

@@ -74,8 +74,7 @@ class Targets(NamedTuple):
             return parts[0]
 
         def joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
-            shared = all(array is arrays[0] for array in arrays)
-            if shared:
+            if len(set(map(id, arrays))) == 1:
                 return arrays[0]
             alike = len({array.shape for array in arrays}) == 1
             return np.concatenate(arrays if alike else np.broadcast_arrays(*arrays), dtype=arrays[0].dtype)

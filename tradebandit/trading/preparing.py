@@ -27,12 +27,12 @@ def checker_for(bots: Sequence[Bot], settings: Settings, symbols: int = 1) -> Ch
 def answer_of(bot: Bot, universe: Universe, settings: Settings, checker: Checker | None = None) -> Answer:
     """A one-symbol bot among portfolios runs on each symbol, with an equal share."""
     bot.options.check(bot.name)
-    views = [universe.tables] if bot.is_portfolio else universe.views
+    views = universe.views_for(bot.is_portfolio)
     _refuse_series(bot, len(views))
     moment, checker = settings.first_advice, checker or checker_for([bot], settings, len(views))
     answers = [
         checker.answer(bot, view, 0 if moment is None else int(view.index.searchsorted(moment)))
-        for view in (own if len(own) else max(views, key=len) for own in views)  # unread for an unlisted one
+        for view in views
     ]
     return answers[0] if len(views) == 1 else side_by_side(answers, universe.places, len(universe.index))
 

@@ -121,6 +121,14 @@ class Universe:
         whole = replace(self.prices[0], bars=pd.DataFrame(index=self.index), quoted_scale=None)
         return View(self.index, columns | self._known(whole), self.symbols, self.calendar.bars_per_year)
 
+    def views_for(self, portfolio: bool) -> list[View]:
+        """What a bot is asked about. Another symbol stands in for one with no bars, and is not read."""
+        return [self.tables] if portfolio else self._views_with_bars
+
+    @cached_property
+    def _views_with_bars(self) -> list[View]:
+        return [view if len(view) else max(self.views, key=len) for view in self.views]
+
     def _spread(self, symbol: int, values: Floats) -> Floats:
         if len(values) == len(self.index):
             return values

@@ -150,10 +150,7 @@ def _variants(grid: Grid, cells: Ints) -> Iterator[tuple[int, Bot, bool, int]]:
         for values, step in zip(pairs, taken, strict=True):
             if step != UNUSED and values[step][0] in parameters:
                 parameters[values[step][0]] = values[step][1]
-        bot = Bot(
-            model.function, name, model.warmup, parameters, model.options, model.is_portfolio, model.typed
-        )
-        yield cell, bot, alike, number
+        yield cell, model.sibling(name, parameters), alike, number
 
 
 def tasks(plan: Plan, numbers: Ints) -> Iterator[Variants]:

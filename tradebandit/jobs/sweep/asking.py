@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tradebandit import indicators
-from tradebandit.bots import Answer, Bot, View
+from tradebandit.bots import Answer, Bot
 from tradebandit.bots.answers import ask, side_by_side, with_exits
 from tradebandit.bots.checking import Checker
 from tradebandit.errors import LookAheadError, TradebanditError
@@ -33,14 +33,18 @@ class Asker:
     def __call__(self, bot: Bot, same_parameters: bool = False) -> Answer:
         """`same_parameters` is whether it differs from the last bot only in its options."""
         universe, options = self._universe, bot.options
-        if options.risk is not None:
-            options.check(bot.name)
+        options.check(bot.name)
         if not same_parameters:
-            self._said = {}
-        views = [universe.tables] if bot.is_portfolio else universe.views
+            self._said.clear()
+        views = universe.views_for(bot.is_portfolio)
         key = options.every is None, options.sized
         if (said := self._said.get(key)) is None:
-            said = self._said[key] = [self._ask(bot, view) for view in views]
+            said = []
+            for view in views:
+                if self._fresh:
+                    self._fresh.restore()
+                said.append(ask(bot, view, self._short))
+            self._said[key] = said
         if len(views) == 1:
             answer = with_exits(said[0], bot, views[0])
         else:
@@ -49,11 +53,6 @@ class Asker:
         if answer.warmup > self._latest:
             raise _never_ready(bot, answer, universe)
         return answer
-
-    def _ask(self, bot: Bot, view: View) -> Answer:
-        if self._fresh:
-            self._fresh.restore()
-        return ask(bot, view, self._short)
 
 
 def _never_ready(bot: Bot, answer: Answer, universe: Universe) -> TradebanditError:
