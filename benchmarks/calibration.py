@@ -1,6 +1,5 @@
 """How often the verdict claims an edge, rightly and wrongly: python benchmarks/calibration.py [SPY.csv]"""
 
-import shutil
 import sys
 
 import numpy as np
@@ -28,10 +27,10 @@ def seer(bars, seed):
 
 def shares(sweeps):
     verdicts = []
-    for source, bots in sweeps:
-        result = sweep(source, bots=bots, agent="none", report=False)
-        verdicts.append(result["verdict"])
-        shutil.rmtree(result.run_dir)
+    for bars, bots in sweeps:
+        wild = bars.index[np.abs(np.log(bars.close).diff()) > 0.15]  # generated, and so no splits
+        flags = {"agent": "none", "accept_jumps": list(wild.strftime("%Y-%m-%d")), "save": False}
+        verdicts.append(sweep(bars, bots=bots, **flags)["verdict"])
     passes = [[one["p_holding"] < 0.05, one["p_timing"] < 0.05, one["edge"] is True] for one in verdicts]
     return (f"{share:.1%}" for share in np.mean(passes, axis=0))
 

@@ -16,8 +16,8 @@ from harness import COMMAND, fastest, in_turns, print_table, run, scratch_worksp
 import tradebandit
 from tradebandit import data
 from tradebandit.bots import DEFAULT_BOTS, choose_bots
+from tradebandit.trading.preparing import prepare_all
 from tradebandit.trading.settings import Settings
-from tradebandit.trading.setup import prepare_all
 
 PEER_BATCHES = (50, 200, 1000)
 """vectorbt is timed on each of these numbers of seeds, and its best rate counts."""

@@ -1,5 +1,6 @@
 """The probability of backtest overfitting (Bailey, Borwein, López de Prado and Zhu)."""
 
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -21,17 +22,23 @@ def overfitting_probability(totals: Floats, squares: Floats) -> float:
     trials, blocks = totals.shape
     if trials < 2:
         return np.nan
-    # Each split once: the half with the first block, against the rest. Both then take a turn at choosing.
-    others = np.array(list(combinations(range(1, blocks), blocks // 2 - 1)), int)
-    halves = np.zeros((len(others), blocks))
-    halves[:, 0] = 1
-    np.put_along_axis(halves, others, 1, axis=1)
+    halves = _halves(blocks)
     sums = np.ascontiguousarray(np.vstack([totals, squares]).T)
     overfitted = sum(
         _overfitted(some @ sums, (1 - some) @ sums)
         for some in np.array_split(halves, 1 + len(halves) // max(8, 50_000 // trials))
     )
     return overfitted / (2 * len(halves))
+
+
+@cache
+def _halves(blocks: int) -> Floats:
+    """Each split once: the half with the first block. It and the rest then each take a turn at choosing."""
+    others = np.array(list(combinations(range(1, blocks), blocks // 2 - 1)), int)
+    halves = np.zeros((len(others), blocks))
+    halves[:, 0] = 1
+    np.put_along_axis(halves, others, 1, axis=1)
+    return halves
 
 
 @kernel

@@ -1,5 +1,6 @@
 """A sweep's bots as the user gave them, so that another process can have them too."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -62,24 +63,19 @@ class Chosen:
 
     def origins(self) -> dict[str, str | None]:
         """For each bot's plain name, what to type for just that bot; None where nothing would do."""
-        files = {
-            Path(file[0]).name: file[0]
-            for file in (split_file(str(choice)) for choice in self.choices if isinstance(choice, str | Path))
-            if file
-        }
+        typed = (split_file(str(choice)) for choice in self.choices if isinstance(choice, str | Path))
+        files = {Path(file[0]).name: file[0] for file in typed if file}
         named = {bot.name.partition(":")[0]: bot for bot in self.bots}
-        homes = [bot.file.name if bot.file else None for bot in named.values()]
-        return {
-            name: name
-            if bot.built_in and self._typed(bot)
-            else files.get(home or "")
-            if homes.count(home) == 1
-            else None
-            for (name, bot), home in zip(named.items(), homes, strict=True)
-        }
+        homes = Counter(bot.file for bot in named.values())
 
-    def _typed(self, bot: Bot) -> bool:
-        return not any(bot is choice for choice in self.choices)
+        def origin(name: str, bot: Bot) -> str | None:
+            if any(bot is choice for choice in self.choices):
+                return None
+            if bot.file and homes[bot.file] == 1:
+                return files.get(bot.file.name)
+            return name if bot.built_in and self.is_text else None
+
+        return {name: origin(name, bot) for name, bot in named.items()}
 
 
 def _received(sent: bytes) -> Chosen:

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from tradebandit.errors import TradebanditError
-from tradebandit.jobs.sweep.grid import RATES, Grid, takes
+from tradebandit.jobs.sweep.axes import RATES, takes
+from tradebandit.jobs.sweep.grid import Grid
 from tradebandit.report.cells import spell
 from tradebandit.runs import SavedRun
 from tradebandit.settings import command_line

@@ -1,10 +1,9 @@
 """The grid of a sweep. A cell is an agent, or a bot alone, and a value for each axis that applies to it."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,24 +12,26 @@ import pandas as pd
 from tradebandit.bots import Bot
 from tradebandit.bots.options import OPTIONS
 from tradebandit.engine import Bools, Ints
-from tradebandit.errors import TradebanditError, about, unknown
-from tradebandit.evaluation.metrics import METRICS, SPREAD
+from tradebandit.errors import TradebanditError, about
+from tradebandit.jobs.sweep.axes import (
+    RATES,
+    agent_name,
+    checked_values,
+    column_of,
+    in_signature_order,
+    setting_values,
+    takes,
+    typed_values,
+)
 from tradebandit.jobs.sweep.chosen import Chosen
-from tradebandit.jobs.sweep.ranges import expand, order, parameter_values
 from tradebandit.jobs.sweep.where import Where
-from tradebandit.settings import flag, several
+from tradebandit.settings import several
 from tradebandit.trading.agents import NONE, Agent
-from tradebandit.trading.settings import TRADING, Settings
+from tradebandit.trading.settings import Settings
 
 MOST_CELLS = 100_000
 MOST_BEFORE_WHERE = 5_000_000
 MOST_RUNS = 1_000_000_000
-RATES = ("learning_rate", "exploration")
-MOST_CORNERS = 64
-FIXED_COLUMNS = {
-    "symbol", "agent", "spacing", *RATES, "bot", "rounds", "runs", "beat_buy_and_hold", "date", "past_sharpe",
-    *(f"{metric}_{key}" for metric in METRICS for key in SPREAD),
-}  # fmt: skip
 UNUSED = -1
 
 
@@ -60,17 +61,17 @@ class Grid:
         settings: Settings,
     ) -> "Grid":
         """`axes` holds the agents, and any lists of spacings and rates."""
-        names = sorted({_agent_name(name) for name in several(axes["agent"])})
+        names = sorted({agent_name(name) for name in several(axes["agent"])})
         if not names:
             raise TradebanditError("--agent is empty: it has 0 values.", "agent")
         bots = chosen.bots
         agents = {name: None if name == NONE else Agent.of(name, settings, bots) for name in names}
-        columns = {_column(name): name for name in _in_signature_order(params, bots)}
+        columns = {column_of(name): name for name in in_signature_order(params, bots)}
         values: dict[str, list[Any]] = {"agent": names, "bot": [bot.name for bot in bots]}
         with about("params"):
-            values |= {column: _checked(name, params[name], bots) for column, name in columns.items()}
-        values["spacing"] = _axis("spacing", axes["spacing"], [])
-        values |= {rate: _axis(rate, axes[rate], [getattr(settings, rate)]) for rate in RATES}
+            values |= {column: checked_values(name, params[name], bots) for column, name in columns.items()}
+        values["spacing"] = setting_values("spacing", axes["spacing"], [])
+        values |= {rate: setting_values(rate, axes[rate], [getattr(settings, rate)]) for rate in RATES}
         if values["spacing"] and "every" in params and NONE in agents:
             raise TradebanditError("With no agent, --spacing is the bots' every. Drop it, or --param every.")
         with about("where"):
@@ -111,10 +112,8 @@ class Grid:
                     column: range(len(values)) if values and column in used else [UNUSED]
                     for column, values in self.values.items()
                 }
-                yield {
-                    k: np.array(own, np.int32)
-                    for k, own in (steps | {"agent": [place], "bot": [bot]}).items()
-                }
+                steps |= {"agent": [place], "bot": [bot]}
+                yield {column: np.array(taken, np.int32) for column, taken in steps.items()}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Grid, (self.agents, self.chosen, self.params, self.values, self.steps)
@@ -169,24 +168,24 @@ class Grid:
         return [one.using(**{key: given[key] for key in given if takes(one, key)}) for one in bots]
 
     @cached_property
-    def _named(self) -> dict[str, list[Any]]:
+    def named(self) -> dict[str, list[Any]]:
         """By column, the values that the names of lone bots give, as `ma-cross:5/10:50` does."""
-        given = [_typed_values(bot) for bot in self.bots] if NONE in self.agents else []
+        given = [typed_values(bot) for bot in self.bots] if NONE in self.agents else []
         names = dict.fromkeys(name for own in given for name in own)
-        return {_column(name): [own.get(name) for own in given] for name in names}
+        return {column_of(name): [own.get(name) for own in given] for name in names}
 
     @property
     def parameters(self) -> list[str]:
         """The columns of the bots' parameters and options."""
-        return list(dict.fromkeys([*self._named, *self.params]))
+        return list(dict.fromkeys([*self.named, *self.params]))
 
     def column(self, column: str) -> np.ndarray:
         """Each cell's value. Numbers come as numbers, with NaN where a cell has none."""
         listed = [getattr(value, "label", value) for value in self.values.get(column, [])]
         places = self.steps.get(column, np.full(len(self), UNUSED))
-        if column in self._named:
+        if column in self.named:
             by_name = np.where(self.steps["bot"] == UNUSED, UNUSED, len(listed) + self.steps["bot"])
-            listed, places = listed + self._named[column], np.where(places == UNUSED, by_name, places)
+            listed, places = listed + self.named[column], np.where(places == UNUSED, by_name, places)
         listed += [None] if (places == UNUSED).any() else []
         if all(type(value) in (int, float, type(None)) for value in listed):
             return np.array(listed, float if None in listed else None)[places]
@@ -220,39 +219,6 @@ class Grid:
             columns["bot"] = self.names
         return pd.DataFrame(columns | {column: self.column(column) for column in self.parameters})
 
-    @cached_property
-    def places(self) -> Ints:
-        """(cells, 1 + axes): each cell's agent or function, and then its rank along each axis."""
-        functions = {bot.name.partition(":")[0]: place for place, bot in enumerate(self.bots)}
-        of_bot = np.array([*(functions[bot.name.partition(":")[0]] for bot in self.bots), len(self.bots)])
-        family = of_bot[self.steps["bot"]] * len(self.agents) + self.steps["agent"]
-        ranks = [
-            _ranks(self.column(column)) if column in self._named else self.steps[column]
-            for column in (*self.parameters, "spacing", *RATES)
-        ]
-        return np.column_stack([family, *ranks])
-
-    def corners(self) -> list[int]:
-        """For each agent and bot, the cells that lie furthest out in the bots' own parameters."""
-        free = [
-            1 + place
-            for place, column in enumerate(self.parameters)
-            if column in self.own or column not in OPTIONS
-        ]
-        found = []
-        for family in np.unique(self.places[:, 0]):
-            cells = np.flatnonzero(self.places[:, 0] == family)
-            ranks = self.places[cells][:, free]
-            spans = np.ptp(ranks, axis=0)
-            scaled = ranks[:, spans > 0] / spans[spans > 0]
-            found += [int(cells[(scaled @ signs).argmax()]) for signs in _directions(scaled.shape[1])]
-        return list(dict.fromkeys(found))
-
-    def neighbours(self, cell: int) -> Ints:
-        """The cells that are one step from it along one axis."""
-        apart = np.abs(self.places - self.places[cell])
-        return np.flatnonzero((apart[:, 0] == 0) & (apart.sum(axis=1) == 1))
-
     def described(self) -> dict[str, Any]:
         return {
             "agent": self.values["agent"],
@@ -260,77 +226,3 @@ class Grid:
             **{rate: self.values[rate] for rate in RATES},
             "params": {name: self.values[column] for column, name in self.params.items()},
         }
-
-
-def takes(bot: Bot, name: str) -> bool:
-    return name in bot.defaults or name in OPTIONS or bot.takes_any
-
-
-def _agent_name(given: Any) -> str:
-    name = TRADING["agent"].kind("agent", given)
-    return NONE if name.lower() == NONE else name
-
-
-def _column(name: str) -> str:
-    """A parameter's column. It gives way to the table's own."""
-    return f"param_{name}" if name in FIXED_COLUMNS else name
-
-
-def _in_signature_order(params: Iterable[str], bots: Sequence[Bot]) -> list[str]:
-    """The bots' own parameters, and then the options."""
-    own = list(dict.fromkeys(name for bot in bots for name in bot.defaults))
-    for name in params:
-        if not any(takes(bot, name) for bot in bots):
-            error = unknown("parameter", name, dict.fromkeys([*own, *OPTIONS]))
-            cure = f" For the setting, write {flag(name)}." if name in TRADING else ""
-            raise TradebanditError(f"{error}{cure}", "params")
-    known = [*own, *sorted(set(params) - {*own, *OPTIONS}), *OPTIONS]
-    return sorted(params, key=known.index)
-
-
-def _checked(name: str, given: Any, bots: Sequence[Bot]) -> list[Any]:
-    takers = [bot for bot in bots if takes(bot, name)]
-    default = takers[0].defaults.get(name, 1 if name in ("every", "max_bars") else None)
-    annotation = getattr(takers[0].function, "__annotations__", {}).get(name)
-    whole = type(default) is int or annotation in (int, int | None, "int", "int | None")
-    values = parameter_values(name, given, whole or (False if isinstance(default, float) else None))
-    for bot in takers:
-        bot.using(**{name: values[-1]})
-    for value in values:
-        takers[0].using(**{name: value})
-    return values
-
-
-def _axis(name: str, given: Any, default: list[Any]) -> list[Any]:
-    if given is None:
-        return default
-    with about(name):
-        return sorted(
-            {TRADING[name].kind(name, one) for one in expand(f"{flag(name)} ", given, name == "spacing")}
-        )
-
-
-def _typed_values(bot: Bot) -> dict[str, Any]:
-    """The parameters and options that a bot's name shows."""
-    spelt = dict(part.split("=", 1) for part in bot.name.split(":") if "=" in part)
-    options = {
-        name: parameter_values(name, [spelt[name]], None)[0]
-        for name in OPTIONS
-        if name in bot.typed & spelt.keys()
-    }
-    return options | {name: value for name, value in bot.parameters.items() if name in bot.typed}
-
-
-def _ranks(values: np.ndarray) -> Ints:
-    codes, distinct = pd.factorize(values)
-    ranks = np.argsort(sorted(range(len(distinct)), key=lambda code: order(distinct.tolist()[code])))
-    return np.append(ranks, UNUSED)[codes]
-
-
-def _directions(axes: int) -> np.ndarray:
-    """Toward each corner or, where they are too many, toward the two ends and some others."""
-    if 2**axes <= MOST_CORNERS:
-        return np.array(list(product((1, -1), repeat=axes)), float)
-    some = np.random.default_rng(0).choice((1.0, -1.0), (MOST_CORNERS, axes))
-    some[0], some[1] = 1, -1
-    return some

@@ -8,7 +8,7 @@ import numpy as np
 from tradebandit import indicators
 from tradebandit.engine import Floats, Ints
 from tradebandit.errors import TradebanditError
-from tradebandit.jobs.sweep.grid import RATES
+from tradebandit.jobs.sweep.axes import RATES
 from tradebandit.jobs.sweep.plan import Plan
 from tradebandit.jobs.sweep.rows import Outcome
 from tradebandit.markets.trading.accounts import Accounts

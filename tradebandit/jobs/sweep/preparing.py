@@ -10,6 +10,7 @@ from tradebandit.console import log
 from tradebandit.errors import LookAheadError, TradebanditError, about
 from tradebandit.evaluation.metrics import METRICS
 from tradebandit.jobs.settings.sweep import SweepOptions
+from tradebandit.jobs.sweep import layout
 from tradebandit.jobs.sweep.asking import Habits, survey
 from tradebandit.jobs.sweep.chosen import Chosen
 from tradebandit.jobs.sweep.grid import Grid
@@ -47,7 +48,7 @@ def prepare_sweep(
     if options.scheduler and (files := policy_files(grid)):
         raise TradebanditError(f"Workers never run your code, so {files[0]} cannot go to a cluster.")
     benchmark = None if settings.benchmark is None else baselines.load_benchmark(settings)
-    corners = [bot for cell in grid.corners() for bot in grid.variants(cell)]
+    corners = [bot for cell in layout.corners(grid) for bot in grid.variants(cell)]
     failures: list[Failure] = []
     extra, checker = load_extra(settings), checker_for(corners, settings, len(sources))
     surveys, stages = [], []

@@ -9,6 +9,7 @@ from tradebandit.engine import Floats, Ints
 from tradebandit.errors import about, unknown
 from tradebandit.evaluation.metrics import METRICS, SPREAD, sharpe
 from tradebandit.evaluation.statistics import CURVE_STATISTICS, TRADE_STATISTICS
+from tradebandit.jobs.sweep import layout
 from tradebandit.jobs.sweep.plan import Plan
 from tradebandit.report.metrics import LOWER_IS_BETTER
 
@@ -43,14 +44,14 @@ def records(plan: Plan, table: pd.DataFrame) -> list[dict[Any, Any]]:
     gapped = [column for column in ("spacing", *plan.grid.parameters) if table[column].dtype.kind == "f"]
     return [
         cell | {column: int(cell[column]) for column in gapped if cell[column].is_integer()}
-        for cell in table.to_dict("records")
+        for cell in (dict(zip(table.columns, row, strict=True)) for row in table.to_numpy(object).tolist())
     ]
 
 
 def neighbours(plan: Plan, table: pd.DataFrame) -> pd.DataFrame:
     """The rows of the cells that are one step from the best."""
     stage, cell = divmod(int(table.index[0]), len(plan.grid))
-    return table[table.index.isin(stage * len(plan.grid) + plan.grid.neighbours(cell))]
+    return table[table.index.isin(stage * len(plan.grid) + layout.neighbours(plan.grid, cell))]
 
 
 def rankable_sharpe(total: Floats, squares: Floats, count: Floats | Ints | int) -> Floats:
