@@ -13,6 +13,7 @@ from tradebandit.errors import TradebanditError
 from tradebandit.report import figures
 from tradebandit.report.html import document
 from tradebandit.report.terminal.supervise import amount
+from tradebandit.settings.reading import READING
 from tradebandit.ui.access import Gate
 from tradebandit.ui.files import MOST_UPLOAD_BYTES, TOO_LARGE
 from tradebandit.ui.pages import jobs, new, runs, supervisor, today
@@ -38,8 +39,8 @@ def make_app(gate: Gate, tasks: Tasks) -> Flask:
     app.jinja_loader = FileSystemLoader([Path(__file__).with_name("templates"), document.ASSETS])
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters |= FILTERS
-    app.jinja_env.globals |= {"tasks": tasks, "home": workspace.home, "MOST_UPLOAD_BYTES": MOST_UPLOAD_BYTES}
-    app.jinja_env.globals["TOO_LARGE"] = TOO_LARGE
+    app.jinja_env.globals |= {"tasks": tasks, "home": workspace.home, "READING": READING}
+    app.jinja_env.globals |= {"MOST_UPLOAD_BYTES": MOST_UPLOAD_BYTES, "TOO_LARGE": TOO_LARGE}
     app.before_request(gate.admit)
     app.after_request(gate.seal)
     for page in (today, runs, new, jobs, supervisor):

@@ -41,7 +41,7 @@ class Form:
     def posted(self, fields: Mapping[str, str]) -> "Filled":
         """As a browser sent it, which leaves out a switch that is off."""
         typed: dict[str, str | bool] = {
-            name: name in fields if one.kind.shape == "switch" else fields.get(name, "").strip()
+            name: name in fields if one.kind.shape == "switch" else _unquoted(fields.get(name, ""))
             for name, one in self.settings.items()
         }
         return Filled(self, typed)
@@ -153,6 +153,11 @@ def _typed(one: Setting, value: Any) -> str | bool:
         return bool(value)
     # After each flag comes its value, and only a table has more than one.
     return "\n".join(one.arguments(value)[1::2])
+
+
+def _unquoted(typed: str) -> str:
+    """A value that is copied from a command line comes with the shell's quotes."""
+    return re.sub(r"^(['\"])([^'\"]*)\1$", r"\2", typed.strip())
 
 
 def _split(one: Setting, typed: str | bool) -> Any:

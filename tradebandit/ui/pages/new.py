@@ -44,7 +44,10 @@ def form(key: str) -> str:
     picks = offered.picks(chosen)
     if key == "choose":
         backtests = listing.matching(listing.rows(), "", "backtest")[:MOST_RUNS_OFFERED]
-        saved = [Pick(row.name, row.sentence, label=f"{row.title}, {row.subject}") for row in backtests]
+        saved = [
+            Pick(row.name, row.sentence, label=f"{row.subject} on {row.title}, {row.created:%b %d %H:%M}")
+            for row in backtests
+        ]
         picks["sources"] = [*(pick for pick in picks["sources"] if pick.own), *saved]
     return render_template(
         "new.html",

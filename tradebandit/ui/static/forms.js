@@ -64,7 +64,10 @@
     check();
   });
   form.addEventListener("focusout", ({ target }) => edited.has(target) && check());
-  form.addEventListener("change", ({ target }) => (target.type === "file" ? target.files.length && upload(target) : preview()));
+  form.addEventListener("change", ({ target }) => {
+    if (target.files?.length) upload(target);
+    else if (target.closest("[data-reading]")) preview();
+  });
   form.addEventListener("click", ({ target }) => {
     if (target.matches(".picks button")) pick(inputOf(target), target.value, target.ariaPressed !== "true");
   });
