@@ -9,12 +9,22 @@ from tradebandit.report.figures import count
 from tradebandit.report.metrics import METRIC_FORMS
 
 SETTINGS = {"spacing": "Spacing", "learning_rate": "Learning rate", "exploration": "Exploration"}
+HOLDING = "buy-and-hold"
 WALKS = {
     "stitched": "chosen on the past",
     "recommended": "recommended, over all cells",
     "in_sample": "best in hindsight",
-    "buy_and_hold": "buy-and-hold",
 }
+
+
+def walks(summary: dict[str, Any]) -> dict[str, str]:
+    """The names of walk-forward's accounts."""
+    return WALKS | {"buy_and_hold": summary.get("benchmark", HOLDING)}
+
+
+def held(summary: dict[str, Any]) -> str:
+    """What the cells are compared with, in a few letters."""
+    return "holding" if summary.get("benchmark", HOLDING) == HOLDING else summary["benchmark"]
 
 
 def axes(summary: dict[str, Any]) -> dict[str, str]:
@@ -22,9 +32,11 @@ def axes(summary: dict[str, Any]) -> dict[str, str]:
     return {name: name for name in summary.get("parameters", ())} | SETTINGS
 
 
-def spell(value: Any) -> str:
-    """A setting or a parameter. One that the cell has no use for is missing."""
-    return "–" if pd.isna(value) else f"{value:.10g}" if isinstance(value, float) else str(value)
+def spell(value: Any, missing: str = "–") -> str:
+    """A setting or a parameter. One that is off, or that the cell has no use for, is `missing`."""
+    if pd.isna(value) or value == "":
+        return missing
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def family(cell: Mapping[Any, Any]) -> str:
@@ -34,7 +46,7 @@ def family(cell: Mapping[Any, Any]) -> str:
 
 def describe(summary: dict[str, Any], cell: Mapping[Any, Any]) -> str:
     values = (
-        f"{axis.replace('_', ' ')} {spell(cell[axis])}" for axis in axes(summary) if not pd.isna(cell[axis])
+        f"{axis.replace('_', ' ')} {spell(cell[axis])}" for axis in axes(summary) if spell(cell[axis], "")
     )
     return ", ".join([family(cell), *values])
 
@@ -46,24 +58,23 @@ def neighbourhood(summary: dict[str, Any]) -> str:
     name, form = METRIC_FORMS[metric := summary["rank_by"]]
     figures = [cell[f"{metric}_p50"] for cell in near if cell[f"{metric}_p50"] is not None] or [None]
     span = " to ".join(dict.fromkeys(map(form, (figures[-1], figures[0]))))
-    held = summary["buy_and_hold"][summary["best"]["symbol"]][metric]
+    theirs = summary["buy_and_hold"][summary["best"]["symbol"]][metric]
     return (
         f"{name}: {form(summary['best'][f'{metric}_p50'])} for the best cell, {span} for its "
-        f"{count(len(near), 'neighbour')}, and {form(held)} for holding."
+        f"{count(len(near), 'neighbour')}, and {form(theirs)} for {held(summary)}."
     )
 
 
 def failures(summary: dict[str, Any], most: int) -> list[str]:
     """What was skipped. Variants that failed alike share a line."""
-    alike: dict[tuple[str, str], list[str]] = {}
+    alike: dict[str, dict[str, str]] = {}
     for failure in summary["failures"]:
         name = failure.get("bot", failure["source"])
-        alike.setdefault((failure["source"], failure["error"].replace(name, "")), []).append(name)
-    errors = {failure.get("bot", failure["source"]): failure["error"] for failure in summary["failures"]}
-    lines = [
-        f"Skipped {names[0]}{f' and {len(names) - 1:,} more' if names[1:] else ''}: {errors[names[0]]}"
-        for names in alike.values()
-    ]
+        alike.setdefault(failure["error"].replace(name, ""), {}).setdefault(name, failure["error"])
+    lines = []
+    for errors in alike.values():
+        name, more = next(iter(errors)), f" and {len(errors) - 1:,} more" if len(errors) > 1 else ""
+        lines.append(f"Skipped {name}{more}: {errors[name]}")
     if len(lines) > most:
         lines[most:] = [f"In all, {len(summary['failures']):,} were skipped; --json lists them."]
     return lines

@@ -79,6 +79,17 @@ def test_every_cell_equals_its_backtest(files, sources, flags, cells):
         )
 
 
+def test_the_backtest_of_a_portfolio_sees_only_the_shared_dates_that_its_cell_saw(files):
+    FUNDS["A"][90:].to_csv("A.csv")
+    (files / "slow.py").write_text(
+        "import tradebandit\n@tradebandit.portfolio(every='week-end')\n"
+        "def slow(prices, n=1): return (prices.close > n * prices.close.expanding().mean()) / 2"
+    )
+    result = sweep("A.csv", "B.csv", bots="slow.py", params={"n": [1.0, 1.02]}, report=False)
+    named, keywords = cell_backtest(result.run, 0)
+    assert backtest(*named, **keywords, save=False).metrics.total_return == result["best"]["total_return_p50"]
+
+
 def test_a_one_symbol_bot_among_portfolios_shares_their_account(files):
     result = sweep("A.csv", "B.csv", bots="ma-cross,momentum", agent="none", report=False)
     place = result.cells.bot.tolist().index("ma-cross")

@@ -80,10 +80,7 @@ def _bots(summary: Summary, cell: Mapping[Any, Any]) -> list[str]:
         if known[plain]["typed"] is None:
             raise TradebanditError(f"The bot {plain} has no file to itself, so backtest the cell in Python.")
         given = {} if cell["agent"] == NONE else known[plain]["takes"]
-        more = (
-            f":{key}={'none' if pd.isna(cell[column]) else spell(cell[column])}"
-            for column, key in given.items()
-        )
+        more = (f":{key}={spell(cell[column], 'none')}" for column, key in given.items())
         typed.append("".join([known[plain]["typed"], colon, parameters, *more]))
     if summary["portfolio"] and not known[plain]["portfolio"] and cell["agent"] == NONE:
         typed.append("equal")  # without a portfolio beside it, the bot would trade a basket

@@ -16,6 +16,7 @@ from tradebandit.jobs.sweep.stages import Stage
 from tradebandit.jobs.sweep.verdict import judge
 from tradebandit.jobs.sweep.walk_forward import walk_forward
 from tradebandit.trading import verifying
+from tradebandit.trading.baselines import HOLDING
 from tradebandit.trading.notes import setup_notes
 
 TOP = 10
@@ -107,12 +108,15 @@ def _given(player: Player) -> dict[str, Any]:
     first_bars = {}
     for stage in plan.stages:
         bars = {"start": stage.setup.first, "learn_from": stage.setup.learn_from}
+        # A --start reaches back past the symbols' shared dates, and a user's code might read that far.
+        if stage.setup.panel.symbols > 1 and not stage.setup.settings.start and grid.chosen.has_users_code:
+            bars["ignore_before"] = 0
         first_bars[stage.name] = {
             key: stage.setup.panel.dates[bar] for key, bar in bars.items() if bar is not None
         }
     sources = {"sources": list(dict.fromkeys(one["source"] for one in data))}
     return {
-        "benchmark": plan.stages[0].benchmark.name if plan.stages[0].benchmark else "buy-and-hold",
+        "benchmark": plan.stages[0].benchmark.name if plan.stages[0].benchmark else HOLDING,
         "portfolio": any(bot.is_portfolio for bot in grid.bots),
         "bots": commands.bots_described(grid),
         "bot_names": grid.values["bot"],

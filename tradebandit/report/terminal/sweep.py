@@ -35,7 +35,7 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
     if near := naming.neighbourhood(summary):
         yield near
     if summary["walk_forward"]:
-        yield _walk_forward(summary["walk_forward"], summary["runs"] > summary["cells"])
+        yield _walk_forward(summary)
     if judged := [verdict for verdict in summary["verdicts"].values() if verdict["p_value"] is not None]:
         yield _verdicts(judged)
     yield from checked(summary)
@@ -62,7 +62,9 @@ def _shown(summary: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _ranking(summary: dict[str, Any]) -> Table:
     top, rank_by, settings = _shown(summary), summary["rank_by"], summary["settings"]
-    names: dict[str, Any] = {"Symbol": lambda cell: cell["symbol"]} if len(summary["data"]) > 1 else {}
+    names: dict[str, Any] = (
+        {"Symbol": lambda cell: cell["symbol"]} if len(summary["buy_and_hold"]) > 1 else {}
+    )
     axes = {axis: SHORT.get(axis, name) for axis, name in naming.axes(summary).items()}
     axes = {
         axis: name
@@ -95,7 +97,7 @@ def _ranking(summary: dict[str, Any]) -> Table:
     width = len(names) + len(axes)
     for symbol in dict.fromkeys(cell["symbol"] for cell in top):
         held = summary["buy_and_hold"][symbol]
-        words = [symbol, "holding"] if "Symbol" in names else ["holding"]
+        words = [symbol, naming.held(summary)] if "Symbol" in names else [naming.held(summary)]
         labels = [" ".join(words)] if width == 1 else words + [""] * (width - len(words))
         rows.add_row(*labels, *(form(held[metric]) for metric, form in forms.items()), style="bold")
     return rows
@@ -105,16 +107,21 @@ def _value(axis: str, value: Any) -> str:
     return f"{value:.3g}" if axis in SHORT and value is not None else naming.spell(value)
 
 
-def _walk_forward(by_symbol: dict[str, Any], medians: bool) -> Table:
+def _walk_forward(summary: dict[str, Any]) -> Table:
+    by_symbol, medians, names = (
+        summary["walk_forward"],
+        summary["runs"] > summary["cells"],
+        naming.walks(summary),
+    )
     rows = table(
         "Walk-forward, medians" if medians else "Walk-forward", "Return", "A year", "Sharpe", "Drawdown"
     )
     for symbol, walk in list(by_symbol.items())[:MOST_SYMBOLS]:
         rows.add_row(f"{symbol}, {count(walk['windows'], 'window')} from {walk['start']}", style="bold")
-        for key in filter(walk.get, naming.WALKS):
+        for key in filter(walk.get, names):
             median = {metric: spread["p50"] for metric, spread in walk[key].items()}
             rows.add_row(
-                f"  {naming.WALKS[key]}",
+                f"  {names[key]}",
                 percent(median["total_return"]),
                 percent(median["cagr"]),
                 number(median["sharpe"]),

@@ -29,9 +29,10 @@ def page(run: SavedRun) -> Page:
         Section("Walk-forward", walk_forward.blocks(run)),
         Section("Assumptions", [prices.table(data), facts("Settings", summary["settings"], wide=True)]),
     ]
+    runs = f" · {count(summary['runs'], 'run')}" if pictures.has_ranges else ""
     return Page(
         prices.title(data),
-        f"Sweep {prices.dates(data)} · {count(summary['cells'], 'cell')} · {count(summary['runs'], 'run')}",
+        f"Sweep {prices.dates(data)} · {count(summary['cells'], 'cell')}{runs}",
         summary["sentence"],
         _tiles(summary),
         sections,
@@ -44,7 +45,12 @@ def _tiles(summary: dict[str, Any]) -> list[Tile]:
     held, named = summary["buy_and_hold"][best["symbol"]], naming.describe(summary, best)
     tiles = [
         Tile("Best cell, in hindsight", percent(best["total_return_p50"]), named, palette.AGENT),
-        Tile("Buy-and-hold", percent(held["total_return"]), best["symbol"], palette.HOLDING),
+        Tile(
+            "Buy-and-hold",
+            percent(held["total_return"]),
+            _benchmark(summary, best["symbol"]),
+            palette.HOLDING,
+        ),
         Tile(
             "Sharpe ratio of that cell", number(best["sharpe_p50"]), f"buy-and-hold {number(held['sharpe'])}"
         ),
@@ -55,6 +61,10 @@ def _tiles(summary: dict[str, Any]) -> list[Tile]:
             Tile("Chance of overfitting", unsigned(verdict["pbo"]), "50% is a coin toss"),
         ]
     return tiles
+
+
+def _benchmark(summary: dict[str, Any], symbol: str) -> str:
+    return symbol if summary.get("benchmark", naming.HOLDING) == naming.HOLDING else summary["benchmark"]
 
 
 def _best(summary: dict[str, Any], pictures: grid.Pictures) -> list[Table]:
@@ -76,7 +86,7 @@ def _ranking(summary: dict[str, Any], cells: pd.DataFrame, pictures: grid.Pictur
     top = cells.head(MOST_RANKED)
     named = []
     for place, cell in enumerate(top.astype(object).where(top.notna(), None).to_dict("records"), 1):
-        symbol = f"{cell['symbol']}, " if len(summary["data"]) > 1 else ""
+        symbol = f"{cell['symbol']}, " if len(summary["buy_and_hold"]) > 1 else ""
         named.append((f"{place}. {symbol}{naming.family(cell)}", cell))
     caption = (
         f"The best {len(top)} of {count(len(cells), 'cell')}, ranked by "
@@ -103,7 +113,11 @@ def _table(
         more["Unsupervised return"] = lambda cell: percent(cell["unsupervised_total_return_p50"])
     held = [
         Row(
-            [f"hold {symbol}", *[""] * len(axes), *(METRIC_FORMS[m][1](figures[m]) for m in metrics)],
+            [
+                f"hold {_benchmark(summary, symbol)}",
+                *[""] * len(axes),
+                *(METRIC_FORMS[m][1](figures[m]) for m in metrics),
+            ],
             palette.HOLDING,
             "strong",
         )

@@ -17,6 +17,7 @@ from tradebandit.report.metrics import LOWER_IS_BETTER, METRIC_FORMS, RATIOS
 MOST_STEPS = 100
 """A heat map shows about this many values of a parameter at most."""
 MOST_MAPS = 45
+RING = "#e6b800"
 
 
 class Pictures:
@@ -89,15 +90,13 @@ class Pictures:
         listed = (
             settings["spacing"] if values.name == "spacing" else settings.get("params", {}).get(values.name)
         )
-        place = {naming.spell(value): place for place, value in enumerate(listed or ())}
-        return sorted(map(naming.spell, values.unique()), key=lambda value: (place.get(value, -1), value))
+        place = {_spell(value): place for place, value in enumerate(listed or ())}
+        return sorted(map(_spell, values.unique()), key=lambda value: (place.get(value, -1), value))
 
     def _places(self, values: pd.Series) -> tuple[list[Any], np.ndarray]:
         """The steps, and the place of each value among them."""
         steps = self._steps(values)
-        return steps, pd.Index(steps).get_indexer(
-            values.map(naming.spell) if isinstance(steps[0], str) else values
-        )
+        return steps, pd.Index(steps).get_indexer(values.map(_spell) if isinstance(steps[0], str) else values)
 
     def _title(self, axis: str, steps: list[Any]) -> str:
         return "Spacing in days" if axis == "spacing" and not isinstance(steps[0], str) else self.axes[axis]
@@ -139,7 +138,7 @@ class Pictures:
         shown = np.isin(columns, kept_x) & np.isin(rows, kept_y)
         figures = cells[f"{self.metric}_p50"].to_numpy(float)
         values[kept_y.searchsorted(rows[shown]), kept_x.searchsorted(columns[shown])] = figures[shown]
-        x, y = ([charts.text(naming.spell(step), 1000) for step in steps] for steps in (x, y))
+        x, y = ([charts.text(_spell(step), 1000) for step in steps] for steps in (x, y))
         numbered = len(kept_x) <= 7 and len(kept_y) <= 12
         trace = charts.heat(
             values,
@@ -151,7 +150,7 @@ class Pictures:
             **self._scale(figures, self.summary["buy_and_hold"][symbol][self.metric]),
         )
         ring = charts.dots(
-            "best cell", [x[columns[0]]], [y[rows[0]]], palette.INK, 38 if numbered else 14, "circle-open",
+            "best cell", [x[columns[0]]], [y[rows[0]]], RING, 38 if numbered else 16, "circle-open",
             hoverinfo="skip", showlegend=False, cliponaxis=False,
         )  # fmt: skip
         x_axis["range"], y_axis["range"] = [-0.5, len(kept_x) - 0.5], [-0.5, len(kept_y) - 0.5]
@@ -169,6 +168,10 @@ class Pictures:
         colours = [colour for _, colour in palette.DIVERGING][:: -1 if self.metric in LOWER_IS_BETTER else 1]
         stops = [0, float(np.clip((white - low) / (high - low), 1e-6, 1 - 1e-6)), 1]
         return {"scale": [list(stop) for stop in zip(stops, colours, strict=True)], "zmin": low, "zmax": high}
+
+
+def _spell(value: Any) -> str:
+    return naming.spell(value, "none")
 
 
 def _varies(values: pd.Series) -> bool:

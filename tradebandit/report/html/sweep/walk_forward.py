@@ -27,7 +27,7 @@ def blocks(run: SavedRun) -> list[Chart | Table]:
     if not (walks := summary["walk_forward"]):
         return []
     equity, windows = run.table("walk_forward_equity.csv"), run.table("walk_forward.csv")
-    lines = {key: name for key, name in naming.WALKS.items() if key in equity}
+    lines = {key: name for key, name in naming.walks(summary).items() if key in equity}
     drawn = sorted(walks, key=lambda symbol: symbol != summary["best"]["symbol"])[: prices.MOST_TABS]
     views = {}
     for symbol in drawn:
