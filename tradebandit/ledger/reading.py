@@ -113,7 +113,7 @@ def _read_signals(
     for symbol in range(len(holdings)):
         later = signals[min(symbol, len(signals) - 1), row:until]
         trades = panel.status[symbol, targets.bars[row]] == TRADING
-        until = row + _alike(later, _watched(holdings[symbol], np.int64(later[0])) if trades else ~0)
+        until = row + _alike(later, _watched(holdings[symbol], later[0]) if trades else ~0)
     return until
 
 
