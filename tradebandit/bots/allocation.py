@@ -5,6 +5,8 @@ import numpy as np
 from tradebandit.engine import Floats
 
 NEWTON_STEPS = 100
+MOST_FACTORED = 120
+"""Symbols. For more, conjugate gradients are quicker than factoring the matrix."""
 
 
 def inverse_volatility(returns: Floats) -> Floats:
@@ -14,11 +16,12 @@ def inverse_volatility(returns: Floats) -> Floats:
 def equal_risk(returns: Floats) -> Floats:
     """Equal contributions to risk: the minimum of x'Cx / 2 − Σ log x, by damped Newton steps (Spinu 2013)."""
     spread = np.linalg.norm(returns, axis=0)
-    correlation = (returns / spread).T @ (returns / spread)
+    scaled = returns / spread
+    correlation = scaled.T @ scaled
     held = np.full(len(spread), np.sqrt(len(spread) / max(correlation.sum(), 1e-12)))
     for _ in range(NEWTON_STEPS):
         slope = correlation @ held - 1 / held
-        change = np.linalg.solve(correlation + np.diag(held**-2 + 1e-14), slope)
+        change = _solved(correlation, held**-2 + 1e-14, slope)
         distance = np.sqrt(max(slope @ change, 0.0))
         held -= change / (1 + np.abs(change / held).max() if distance > 0.3 else 1)
         if distance < 1e-8:
@@ -35,6 +38,17 @@ def least_variance(returns: Floats) -> Floats:
     return _summing_to_one(
         nnls(system, np.append(np.zeros(len(scaled)), 1.0), maxiter=30 * scaled.shape[1])[0]
     )
+
+
+def _solved(matrix: Floats, diagonal: Floats, right: Floats) -> Floats:
+    """The x for which (matrix + diag(diagonal)) x = right."""
+    if len(right) <= MOST_FACTORED:
+        return np.linalg.solve(matrix + np.diag(diagonal), right)
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    system = LinearOperator(matrix.shape, lambda x: matrix @ x + diagonal * x, dtype=float)
+    scaling = LinearOperator(matrix.shape, lambda x: x / diagonal, dtype=float)
+    return cg(system, right, rtol=1e-2, M=scaling)[0]
 
 
 def _summing_to_one(weights: Floats) -> Floats:

@@ -116,6 +116,8 @@ PORTFOLIOS: dict[str, Bot] = {
     (name := function.__name__.replace("_", "-")): portfolio(function, name=name, every="month-end")
     for function in _FUNCTIONS
 }
+OPTIMISERS = (risk_parity, min_variance)
+"""Their cost grows faster than the number of symbols."""
 VARIED = (
     "equal", "inverse-vol", "risk-parity", "min-variance", "ma-timing", "ma-timing:months=5", "momentum",
     "momentum:months=3", "momentum:months=12", "momentum:top=5", "momentum:months=12:top=1",

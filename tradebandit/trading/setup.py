@@ -10,6 +10,7 @@ import numpy as np
 from tradebandit import data
 from tradebandit.bots import Answer, Bot
 from tradebandit.bots.options import Options
+from tradebandit.bots.portfolios import OPTIMISERS
 from tradebandit.bots.targets import targets_of
 from tradebandit.engine import Ints
 from tradebandit.ledger import Panel, Rules, Targets
@@ -19,6 +20,9 @@ from tradebandit.markets.trading.track import Track
 from tradebandit.schedule import Calendar, Spacing
 from tradebandit.trading.settings import Settings
 from tradebandit.trading.universe import Universe
+
+MOST_OPTIMISED = 1000
+"""Symbols times start days, since each start day solves for its weights afresh."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +78,8 @@ class Setup:
         schedules = tuple(bot.options.every if learner else every_of(bot, spacing) for bot in self.bots)
         shifts = {one: calendar.start_days(one) for one in {spacing if learner else None, *schedules} if one}
         count = max(map(len, shifts.values()), default=1) if start_days else 1
+        if any(bot.function in OPTIMISERS for bot in self.bots):
+            count = min(count, max(2, MOST_OPTIMISED // self.panel.symbols))
         learn_from = self.learn_from if learner else None
         tracks = []
         for day in range(count):

@@ -6,6 +6,7 @@ from scipy.optimize import minimize
 from tests.generated import random_bars
 from tests.trading import run
 from tradebandit import TradebanditError, bot, portfolio
+from tradebandit.bots import allocation
 
 FRAMES = {name: random_bars(500, seed, deviation=0.005 * (seed + 1)) for seed, name in enumerate("ABCD")}
 CLOSES = pd.DataFrame({name: bars.close for name, bars in FRAMES.items()})
@@ -195,3 +196,16 @@ def test_the_shared_dates_do_not_begin_on_a_holiday():
 def test_a_ready_made_table_is_marked_wherever_it_is_named():
     result = run(FRAMES, bots=CLOSES * 0 + 0.25)
     assert result.sentence.startswith("weights (unchecked)") and "weights (unchecked)" in result.stats.index
+
+
+def test_risk_parity_over_more_symbols_than_bars_has_equal_risks():
+    rng = np.random.default_rng(0)
+    returns = rng.normal(size=(100, 150)) * rng.uniform(0.5, 2, 150) + rng.normal(size=(100, 1))
+    weights = allocation.equal_risk(returns)
+    risks = weights * (returns.T @ returns @ weights)
+    assert risks == pytest.approx(risks.mean(), rel=1e-7)
+
+
+def test_a_basket_of_shares_and_coins_has_the_start_days_of_the_shares():
+    result = run({"A": A, "COIN": random_bars(700, 1, freq="D")}, bots="rsi", spacing="week-end")
+    assert result["start_day_count"] == 5

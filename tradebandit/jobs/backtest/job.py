@@ -101,6 +101,8 @@ def _compare(sources: list[Any], settings: Settings, bots: list[Bot]) -> Compari
     names = [] if name == NONE else [name] if name.lower() == "recommended" else [name, "recommended"]
     agents = [Agent.of(one, settings, bots) for one in names]
     tracks = [setup.tracks(learner=bool(agents), start_days=True) for setup in setups]
+    fewest = min(map(len, tracks))  # a share's week has five start days, and a coin's has seven
+    tracks = [[days[day * len(days) // fewest] for day in range(fewest)] for days in tracks]
     for agent in agents[:1]:
         for setup, days in zip(setups, tracks, strict=True):
             agent.refuse_unfit(setup, days[0])
