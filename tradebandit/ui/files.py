@@ -56,10 +56,12 @@ def require_known_code(text: str) -> None:
 
 def shortened(text: str) -> str:
     """A path as it would be typed in the workspace."""
+    if not Path(text).is_absolute():
+        return text.removeprefix("./")
     for folder, instead in ((workspace.home(), ""), (presets.FOLDER, "strategies/")):
         if Path(text).is_relative_to(folder) and Path(text) != folder:
             return instead + Path(text).relative_to(folder).as_posix()
-    return text.removeprefix("./")
+    return text
 
 
 def code_files(suffix: str) -> dict[str, Path]:

@@ -124,14 +124,14 @@ def _row(folder: Path, stamps: tuple[tuple[int, int], ...]) -> RunRow:
 
 
 def _settings(run: SavedRun) -> dict[str, str]:
-    settings = run.header["settings"]
+    settings = {name: value for name, value in run.header["settings"].items() if name not in UNTELLING}
     if form := FORMS.get(FORM_OF.get(run.kind, run.kind)):
         changed = changed_settings(settings, form.settings)
         settings = {name: form.settings[name].with_files(changed[name], files.shortened) for name in changed}
     return {
         name: _in_words(name.replace("_", " "), value)
         for name, value in settings.items()
-        if name not in UNTELLING and value is not None
+        if value is not None
     }
 
 
