@@ -212,7 +212,9 @@ def test_today_shows_each_accounts_orders_and_troubles(tab, served):
     )
     expect(tab.locator("#account-old .scatterlayer .trace")).to_have_count(2)
     ticket = tab.locator("#account-fresh .ticket li")
-    expect(ticket).to_contain_text([f"buy{fresh['next_order']['shares']:.0f} shares of walk", "stopSet at about"])
+    expect(ticket).to_contain_text(
+        [f"buy{fresh['next_order']['shares']:.0f} shares of walk", "stopSet at about"]
+    )
     go(tab, "old")
     expect(tab.locator("h1")).to_have_text(tb.paper.status("old")["sentence"])
     assert old.read_bytes() == before

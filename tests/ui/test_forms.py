@@ -71,7 +71,13 @@ def test_a_strategy_file_fills_the_form_and_is_held_to_the_same_bounds(home):
 
 
 def test_the_command_line_the_call_and_the_refilled_form_give_the_same_run(cli):
-    typed = {"sources": "'my prices.csv'", "bots": "mine.py, rsi", "seeds": "3", "fee_bps": "7", "short": "on"}
+    typed = {
+        "sources": "'my prices.csv'",
+        "bots": "mine.py, rsi",
+        "seeds": "3",
+        "fee_bps": "7",
+        "short": "on",
+    }
     filled = BACKTEST.posted(typed | {"agent": "adahedge", "start": "2000-03"})
     assert "--no-look-ahead-check" in filled.command
 
