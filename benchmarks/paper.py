@@ -1,35 +1,62 @@
-"""A day's `paper run` on a new account and on an old one, against `backtest`: python benchmarks/paper.py
+"""A day's `paper run` of 20 symbols, against the same `backtest`: python benchmarks/paper.py
 
-Each figure is the median wall time of a whole process. Both accounts read the same twenty years of bars, and
-decide on every one, which is a day's most work.
+Each figure is a median over the last few days, of a whole process and of a warm call. Every account reads the
+same twenty years of bars, and both commands draw their page.
 """
 
 import statistics
+import sys
+import time
+from pathlib import Path
 
 from harness import COMMAND, print_table, run, scratch_workspace
 
-from tradebandit import data, paper
+from tradebandit import backtest, paper
 
-SOURCE = "sample:nasdaq"
-DAYS = 8
+sys.path.append(str(Path(__file__).parents[1]))
+from tests.generated import random_bars
+
+SYMBOLS, BARS, DAYS = 20, 5000, 3
+JOBS = {
+    "A basket under Exp4": {},
+    "A basket of one bot with a trail": {"bots": "ma-cross:10:50:trail=0.1"},
+    "A rotation with a stop": {"bots": "momentum:stop=0.1"},
+    "An agent over `portfolios`": {"bots": "portfolios"},
+}
+AGES = {"1 year": 252, "18 years": 18 * 252}
 
 
-def rows():
-    today, *days = (str(day.date()) for day in data.load(SOURCE).bars.index[-DAYS - 1 :])
-    paper.init("new", SOURCE, spacing=1, as_of=today)
-    paper.init("old", SOURCE, spacing=1, start=f"{int(today[:4]) - 10}-{today[5:7]}")
-    paper.run("old", as_of=today)
-    commands = {
-        "`paper run`, a new account": lambda day: ["paper", "run", "new", "--as-of", day],
-        "`paper run`, an account ten years old": lambda day: ["paper", "run", "old", "--as-of", day],
-        "`backtest --no-report`": lambda day: ["backtest", SOURCE, "--no-report"],
-    }
-    timings = [[run([*COMMAND, *command(day)])[0] for command in commands.values()] for day in days]
-    assert {account["as_of"] for account in paper.accounts()} == {days[-1]}
-    for label, *seconds in zip(commands, *timings[1:], strict=True):  # the first day warms the caches
-        yield label, f"{statistics.median(seconds):.2f}"
+def seconds(function, *arguments, **flags):
+    began = time.perf_counter()
+    function(*arguments, **flags)
+    return time.perf_counter() - began
+
+
+def rows(home):
+    files = [home / f"S{seed:02}.csv" for seed in range(SYMBOLS)]
+    for seed, file in enumerate(files):
+        (bars := random_bars(BARS, seed, drift=0.0003)).round(4).to_csv(file)
+    dates = [str(day.date()) for day in bars.index]
+    for number, (label, flags) in enumerate(JOBS.items()):
+        for age, length in AGES.items():
+            name, given = f"job-{number}-{length}", {"start": dates[-length], **flags}
+            words = [word for key, value in given.items() for word in (f"--{key}", value)]
+            paper.init(name, *files, **given)
+            paper.run(name, as_of=dates[-2 * DAYS - 1])
+            timings = [
+                (
+                    run([*COMMAND, "paper", "run", name, "--as-of", day])[0],
+                    run([*COMMAND, "backtest", *files, *words])[0],
+                    seconds(paper.run, name, as_of=next_day),
+                    seconds(backtest, *files, **given),
+                )
+                for day, next_day in zip(dates[-2 * DAYS :: 2], dates[1 - 2 * DAYS :: 2], strict=True)
+            ]
+            assert paper.status(name)["as_of"] == dates[-1]
+            yield label, age, *(f"{statistics.median(column):.2f}" for column in zip(*timings, strict=True))
 
 
 if __name__ == "__main__":
-    with scratch_workspace():
-        print_table(["Command", "Seconds"], rows())
+    with scratch_workspace() as home:
+        headings = ["`paper run`, s", "`backtest`, s", "Warm run, s", "Warm backtest, s"]
+        print_table(["Account", "Age", *headings], rows(home))
