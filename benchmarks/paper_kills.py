@@ -3,9 +3,9 @@
 python benchmarks/paper_kills.py [--kills 200]
 
 The account is a portfolio with exits. It sends its messages through apprise to a server on localhost, which
-sometimes answers 500 or hangs. A quarter of the kills fall anywhere in a run, a quarter after its first write,
-a quarter once its commit has begun, and a quarter once it has posted a message, since those moments are brief.
-Runs are forked from a process that has loaded tradebandit, so that no kill is wasted on imports.
+sometimes answers 500 or hangs. A quarter of the kills fall anywhere in a run, a quarter after its first
+write, a quarter once its commit has begun, and a quarter once it has posted a message: those moments are
+brief. Runs are forked from a process that has imported tradebandit, so that no kill is wasted on imports.
 """
 
 import argparse
@@ -71,7 +71,10 @@ def messages_of_a_run_unharmed(days: list[pd.Timestamp], home: Path) -> list[tup
 
 
 def main(kills: int, home: Path, inbox: Inbox) -> None:
-    context = multiprocessing.get_context("fork")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(
+        ["tradebandit.jobs.paper", "tradebandit.cli.paper", "numba.np.arrayobj", "apprise"]
+    )
     expected = backtest(*SOURCES, save=False, **FLAGS)
     days = expected.equity.index
     paper.init("target", *SOURCES, notify=inbox.url, **FLAGS)
@@ -80,7 +83,7 @@ def main(kills: int, home: Path, inbox: Inbox) -> None:
     # What each kill waits to see change, and the most seconds that it waits after that. The windows adapt to
     # the machine, so that some runs get as far as committing.
     signs = [lambda: None, lambda: written(rollback), lambda: written(database), lambda: len(inbox.answers)]
-    windows = [0.2, 0.02, 0.002, 0.01]
+    windows = [0.5, 0.02, 0.002, 0.01]
     rng, outcomes, committed, finished = np.random.default_rng(0), Counter[str](), [days[0]], 0
     while outcomes.total() < kills:
         target, aim = days[days.get_loc(committed[-1]) + rng.integers(1, 10)], outcomes.total() % 4

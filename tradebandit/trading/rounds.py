@@ -10,6 +10,10 @@ from tradebandit.trading.playing import Reasons
 
 
 def rounds_table(account: Accounts, statement: Statement, reasons: Reasons | None) -> pd.DataFrame:
+    return pd.DataFrame(round_columns(account, statement, reasons))
+
+
+def round_columns(account: Accounts, statement: Statement, reasons: Reasons | None) -> dict[str, np.ndarray]:
     """A row for each decision with money. Its `position` is what was held once it had been carried out.
 
     With no `reasons`, the account is the first bot's own.
@@ -23,14 +27,12 @@ def rounds_table(account: Accounts, statement: Statement, reasons: Reasons | Non
     equity = np.append(statement.equity, statement.next_equity)
     done = track.traded - statement.first + (not track.rules.at_close)
     position = np.divide(held[done], equity[done], out=np.zeros(len(done)), where=equity[done] > 0)
-    table = pd.DataFrame({
+    return {
         "date": track.panel.dates[track.traded],
         "position": position.round(12),
         "probability": reasons.probability,
         "reward": np.append(np.broadcast_to(account.rewards()[0], len(targets) - 1), np.nan),
-    })  # fmt: skip
-    by_bot = [f"{kind}_{name}" for kind in ("advice", "weight") for name in names]
-    columns = pd.DataFrame(
-        np.column_stack([reasons.advice, reasons.weights, targets]), columns=[*by_bot, "target"]
-    )
-    return pd.concat([table, columns], axis=1)
+        **{f"advice_{name}": own for name, own in zip(names, reasons.advice.T.astype(float), strict=True)},
+        **{f"weight_{name}": own for name, own in zip(names, reasons.weights.T, strict=True)},
+        "target": targets,
+    }

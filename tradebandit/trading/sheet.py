@@ -76,9 +76,9 @@ class Sheet:
         columns = self._fills([one.fills for one in self.statements])
         return pd.DataFrame(columns).iloc[np.argsort(columns["date"], kind="stable")].reset_index(drop=True)
 
-    def table(self, fills: np.ndarray) -> pd.DataFrame:
+    def columns(self, fills: np.ndarray) -> Columns:
         """Some fills or orders of an account with one part, in the columns of `trades`."""
-        return pd.DataFrame(self._fills([fills]))
+        return self._fills([fills])
 
     def next_orders(self) -> list[dict[str, Any]]:
         """What to trade at the next open, estimated at the last close. Sales come first."""

@@ -24,7 +24,7 @@ def publish(tmp_path):
 def no_pages(request, monkeypatch):
     """Drawing the page is half of a run's time, so only the tests that ask for `pages` do."""
     if "pages" not in request.fixturenames:
-        monkeypatch.setattr("tradebandit.jobs.paper.publishing.redraw", lambda name, quietly=False: None)
+        monkeypatch.setattr("tradebandit.jobs.paper.publishing.redraw", lambda *_, **__: None)
 
 
 @pytest.fixture

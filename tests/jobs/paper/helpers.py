@@ -10,7 +10,7 @@ from tradebandit import backtest
 from tradebandit.data import calendars
 from tradebandit.jobs import paper
 from tradebandit.jobs.paper.journal import FILE, folder_of
-from tradebandit.jobs.paper.summary import status_and_history
+from tradebandit.jobs.paper.summary import status_and_tables
 
 PRICES = ["open", "high", "low", "close"]
 WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
@@ -43,7 +43,7 @@ def run(name="a", **flags):
 
 
 def tables(name="a"):
-    return {file.removesuffix(".csv"): table for file, table in status_and_history(name)[1].tables().items()}
+    return {file.removesuffix(".csv"): table for file, table in status_and_tables(name)[1].items()}
 
 
 def dump(name="a"):

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from tradebandit.jobs.paper.account import Balance
 from tradebandit.jobs.paper.deciding import Decided
@@ -12,14 +12,23 @@ from tradebandit.jobs.paper.listings import Update
 from tradebandit.jobs.paper.replay import PartReplay
 from tradebandit.ledger.book import AT_OPEN
 from tradebandit.ledger.panel import CLOSE, TRADING
-from tradebandit.trading.rounds import rounds_table
+from tradebandit.trading.rounds import round_columns
+from tradebandit.trading.sheet import Columns
 
 ROUNDING = 1e-4
 """Without an event, a smaller change in a vendor's adjustment is rounding."""
 NEGLIGIBLE = 1e-5
 """Of the equity. New prices that change an account by less need no correction."""
-Action = tuple[np.datetime64, str, str, float, float, float, float]
-ACTION = ["date", "symbol", "kind", "value", "shares_before", "shares_after", "cash"]
+
+
+class Action(NamedTuple):
+    date: np.datetime64
+    symbol: str
+    kind: str
+    value: float
+    shares_before: float = np.nan
+    shares_after: float = np.nan
+    cash: float = 0.0
 
 
 def balance_at(replay: PartReplay, bar: int) -> Balance:
@@ -34,22 +43,20 @@ def balance_at(replay: PartReplay, bar: int) -> Balance:
     )
 
 
-def decisions(decided: Decided) -> pd.DataFrame:
-    """The new ones, after the one before them if the same strategy made it."""
-    replay = decided.replay
+def decisions(decided: Decided) -> tuple[Columns, float | None]:
+    """The new ones, and the reward of the one before them if the same strategy made it."""
+    replay, new = decided.replay, slice(-decided.count, None)
     strategy = replay.part.strategies[-1]
-    table = rounds_table(replay.accounts(strategy, strategy.start), replay.statement, decided.reasons)
-    table = table.iloc[-decided.count - 1 :]
+    rounds = round_columns(replay.accounts(strategy, strategy.start), replay.statement, decided.reasons)
 
-    def packed(prefix: str) -> list[str]:
-        return list(map(json.dumps, table.filter(regex=f"^{prefix}_").to_numpy().tolist()))
+    def packed(prefix: str) -> np.ndarray:
+        rows = np.column_stack([values[new] for name, values in rounds.items() if name.startswith(prefix)])
+        return np.array(list(map(json.dumps, rows.tolist())), object)
 
-    return table[["date", "position", "probability", "reward", "target"]].assign(
-        advice=packed("advice"),
-        weights=packed("weight"),
-        symbol=replay.part.name,
-        strategy=len(replay.part.strategies) - 1,
-    )
+    rows = {name: rounds[name][new] for name in ("date", "position", "probability", "reward", "target")}
+    rows |= {"advice": packed("advice_"), "weights": packed("weight_"), "symbol": np.array(replay.part.name)}
+    earlier = rounds["reward"][: -decided.count].tolist()
+    return rows | {"strategy": np.array(len(replay.part.strategies) - 1)}, earlier[-1] if earlier else None
 
 
 def carried_out(replay: PartReplay, bar: int) -> float:
@@ -59,35 +66,45 @@ def carried_out(replay: PartReplay, bar: int) -> float:
     return round(held / statement.equity[row], 12) if statement.equity[row] > 0 else 0.0
 
 
-def equity(replay: PartReplay, first: int) -> pd.DataFrame:
+def equity(replay: PartReplay, first: int) -> Columns:
     statement, panel, rows = replay.statement, replay.panel, slice(first - replay.first, None)
-    value, held = statement.equity[rows], statement.values[:, rows].sum(axis=0)
-    closes = (panel.prices[CLOSE, 0] * panel.quoted[0])[first:-1]
-    return pd.DataFrame({
+    value, closes = statement.equity[rows], panel.prices[CLOSE, :, first:-1]
+    held = (statement.shares[:, rows] * closes).sum(axis=0)
+    return {
         "date": panel.dates[first:],
-        "symbol": replay.part.name,
+        "symbol": np.array(replay.part.name),
         "equity": value,
         "buy_and_hold": replay.held.equity[rows],
         "position": np.divide(held, value, out=np.zeros(len(value)), where=value > 0).round(12),
-        "close": closes if panel.symbols == 1 else np.nan,
+        "close": closes[0] * panel.quoted[0, first:-1] if panel.symbols == 1 else np.array(np.nan),
         "interest": panel.interest[first:-1],
-    })  # fmt: skip
+    }
 
 
-def fills(replay: PartReplay, first: int) -> pd.DataFrame:
+def fills(replay: PartReplay, first: int) -> Columns:
     made = replay.statement.fills
-    return replay.sheet.table(made[made["bar"] >= first])
+    return replay.sheet.columns(made[made["bar"] >= first])
 
 
-def orders(replay: PartReplay, first: int) -> pd.DataFrame:
+def orders(replay: PartReplay, first: int) -> Columns:
     """Those given at the closes from `first` on, each with the position that was then held."""
     statement, panel = replay.statement, replay.panel
     made = np.concatenate([statement.fills, statement.orders], dtype=statement.fills.dtype)
     made = made[(made["bar"] > first) & (made["phase"] == AT_OPEN)]
-    rows = made["bar"] - 1 - replay.first
-    held = statement.values[made["symbol"], rows] / statement.equity[rows]
-    table = replay.sheet.table(made).drop(columns=["price", "fee"])
-    return table.assign(date=panel.dates[made["bar"] - 1], held=held.round(12))
+    symbols, bars = made["symbol"], made["bar"] - 1
+    held = statement.shares[symbols, bars - replay.first] * panel.prices[CLOSE, symbols, bars]
+    columns = replay.sheet.columns(made)
+    del columns["price"], columns["fee"]
+    return columns | {
+        "date": panel.dates[bars],
+        "held": (held / statement.equity[bars - replay.first]).round(12),
+    }
+
+
+def actions(rows: list[Action]) -> Columns:
+    ordered = sorted(rows, key=lambda row: row.date)
+    columns = {name: np.array([getattr(row, name) for row in ordered]) for name in Action._fields}
+    return columns | {"date": columns["date"].astype("M8[ns]")}
 
 
 def events(replay: PartReplay, updates: Sequence[Update], first: int) -> Iterator[Action]:
@@ -99,29 +116,19 @@ def events(replay: PartReplay, updates: Sequence[Update], first: int) -> Iterato
         unexplained = np.abs(multipliers / splits - 1) > (ROUNDING if update.states_quotes else 1e-9)
         listed = panel.listed[symbol, first - 1 : -2] & (panel.status[symbol, first:-1] == TRADING)
         for row in np.flatnonzero(listed & ((splits != 1) | (dividends != 0) | unexplained)).tolist():
-            about, held = (
-                (panel.dates[first + row], update.listing.name),
-                replay.real_shares(first + row - 1)[symbol],
-            )
-            after = held * multipliers[row]
-            if splits[row] != 1:
-                yield *about, "split", splits[row], held, held * splits[row], 0.0
-            if dividends[row]:
-                yield *about, "dividend", dividends[row], held * splits[row], after, 0.0
-            elif unexplained[row]:
-                yield *about, "rescale", multipliers[row] / splits[row], held * splits[row], after, 0.0
+            date, name = panel.dates[first + row], update.listing.name
+            held, split = replay.real_shares(first + row - 1)[symbol], splits[row]
+            if split != 1:
+                yield Action(date, name, "split", split, held, held * split)
+            if dividends[row] or unexplained[row]:
+                kind, value = (
+                    ("dividend", dividends[row]) if dividends[row] else ("rescale", multipliers[row] / split)
+                )
+                yield Action(date, name, kind, value, held * split, held * multipliers[row])
     paid_in = replay.statement.paid_in[first - replay.first :]
     for row in np.flatnonzero(paid_in).tolist():
         kind = "deposit" if paid_in[row] > 0 else "withdrawal"
-        yield (
-            panel.dates[first + row],
-            replay.part.name,
-            kind,
-            abs(paid_in[row]),
-            np.nan,
-            np.nan,
-            paid_in[row],
-        )
+        yield Action(panel.dates[first + row], replay.part.name, kind, abs(paid_in[row]), cash=paid_in[row])
 
 
 def corrections(replay: PartReplay, booked: Balance, right: Balance) -> list[Action]:
@@ -135,7 +142,9 @@ def corrections(replay: PartReplay, booked: Balance, right: Balance) -> list[Act
     for symbol in changed:
         before, after = booked.shares[symbol], right.shares[symbol]
         rows.append(
-            (date, replay.part.symbols[symbol], "correction", values[symbol] + cash, before, after, cash)
+            Action(
+                date, replay.part.symbols[symbol], "correction", values[symbol] + cash, before, after, cash
+            )
         )
         cash = 0.0  # the first row has it all
     return rows
@@ -146,8 +155,6 @@ def _stated_events(update: Update, dates: np.ndarray) -> tuple[np.ndarray, np.nd
     if (quotes := update.seen.quotes) is None:
         return np.ones(len(dates)), np.zeros(len(dates))
     # The quotes are in the shares of their newest day, which may lie after the last bar.
-    later_splits = quotes["split"][::-1].cumprod()[::-1] / quotes["split"]
-    dividends = quotes["dividend"] * later_splits
-    return quotes["split"].reindex(dates, fill_value=1.0).to_numpy(), dividends.reindex(
-        dates, fill_value=0.0
-    ).to_numpy()
+    splits, rows = quotes["split"].to_numpy(), quotes.index.get_indexer(dates)
+    dividends = quotes["dividend"].to_numpy() * splits[::-1].cumprod()[::-1] / splits
+    return np.where(rows < 0, 1.0, splits[rows]), np.where(rows < 0, 0.0, dividends[rows])

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from tradebandit import workspace
@@ -57,13 +58,9 @@ class Journal:
         execute("INSERT INTO blocks VALUES (?, ?)", (row for row in needed.items() if row[0] not in kept))
         execute("REPLACE INTO account VALUES (1, ?, ?)", [(text, checksum)])
 
-    def append(self, table: str, rows: pd.DataFrame) -> None:
-        if "date" in rows:
-            rows = rows.assign(date=rows["date"].astype(str))
-        self.connection.executemany(
-            f"INSERT INTO {table} ({', '.join(rows)}) VALUES ({', '.join('?' * rows.shape[1])})",
-            zip(*(column.tolist() for _, column in rows.items()), strict=True),
-        )
+    def append(self, table: str, rows: list[dict[str, Any]]) -> None:
+        columns = ", ".join(rows[0])
+        self.connection.executemany(f"INSERT INTO {table} ({columns}) VALUES (:{', :'.join(rows[0])})", rows)
 
     def note(self, notes: list[str]) -> None:
         self.connection.executemany("INSERT INTO notes VALUES (?, ?)", [(now(), note) for note in notes])
@@ -94,6 +91,23 @@ class Journal:
             rows["caught_up"] = rows["caught_up"].astype(bool)
         return rows
 
+    def rewards(self) -> tuple[float, int]:
+        """The sum of what the agent has been paid, and for how many decisions."""
+        return self.connection.execute("SELECT total(reward), count(reward) FROM decisions").fetchone()
+
+    def days_on_time(self) -> int:
+        return self.connection.execute(
+            "SELECT count(DISTINCT date) FROM equity WHERE NOT caught_up"
+        ).fetchone()[0]
+
+    def rounds(self) -> list[dict[str, Any]]:
+        keys = "date", "position", "probability", "reward", "caught_up", "symbol"
+        query = f"SELECT {', '.join(keys)} FROM decisions ORDER BY date, symbol, strategy"
+        return [
+            dict(zip(keys, (date.removesuffix(" 00:00:00"), *figures, bool(late), symbol), strict=True))
+            for date, *figures, late, symbol in self.connection.execute(query)
+        ]
+
     def post(self, message: Message) -> None:
         self.connection.execute("INSERT INTO outbox VALUES (NULL, ?, ?, ?)", (now(), *message))
 
@@ -107,6 +121,12 @@ class Journal:
 
     def clear_outbox(self) -> None:
         self.connection.execute("DELETE FROM outbox")
+
+
+def stamps(dates: np.ndarray) -> np.ndarray:
+    """As the tables hold them: the day alone at midnight."""
+    text = np.char.replace(np.datetime_as_string(dates, "s"), "T", " ")
+    return np.char.replace(text, " 00:00:00", "")
 
 
 def now() -> str:
@@ -178,7 +198,7 @@ def writing(name: str) -> Iterator[Journal]:
 
 
 @contextmanager
-def reading(name: str) -> Iterator[Journal]:
+def reading(name: str, check: bool = True) -> Iterator[Journal]:
     """A copy in memory: a reader holds up no run, and leaves an older format as it is."""
     with (
         _connected(name, existing_folder(name) / FILE) as connection,
@@ -188,10 +208,10 @@ def reading(name: str) -> Iterator[Journal]:
         connection.execute("PRAGMA schema_version")  # waits for a commit, where the copy would spin
         connection.backup(copy)
         connection.commit()
-        yield _checked(name, copy)
+        yield _checked(name, copy, check)
 
 
-def _checked(name: str, connection: sqlite3.Connection) -> Journal:
+def _checked(name: str, connection: sqlite3.Connection, check: bool = True) -> Journal:
     """In the present format, to which an older one is brought inside the caller's transaction."""
 
     def pragma(name: str) -> Any:
@@ -201,7 +221,7 @@ def _checked(name: str, connection: sqlite3.Connection) -> Journal:
         raise sqlite3.DatabaseError("it is empty, or no journal")
     if pragma("user_version") > stored.FORMAT:
         raise TradebanditError(f"The account {name} was saved by a newer tradebandit. Upgrade to open it.")
-    if pragma("quick_check(1)") != "ok":
+    if check and pragma("quick_check(1)") != "ok":
         raise sqlite3.DatabaseError("it fails SQLite's check")
     journal = Journal(connection)
     for version in range(pragma("user_version"), stored.FORMAT):

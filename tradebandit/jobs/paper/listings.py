@@ -10,11 +10,10 @@ import pandas as pd
 
 from tradebandit import data
 from tradebandit.data import Prices, clock
-from tradebandit.data.prices import COLUMNS
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
 from tradebandit.jobs.paper.account import Listing
-from tradebandit.jobs.paper.restatement import QUOTED, Restatement, restate
+from tradebandit.jobs.paper.restatement import COLUMNS, QUOTED, Restatement, restate
 from tradebandit.jobs.settings.paper import AS_OF
 from tradebandit.ledger.panel import MISSING_BARS
 from tradebandit.schedule import WEEKLY
@@ -36,8 +35,8 @@ class Update:
     """Whether the source tells what a real share cost."""
 
 
-def listing_of(prices: Prices) -> Listing:
-    """With no bar booked."""
+def listing_of(prices: Prices, bars: pd.DataFrame | None = None) -> Listing:
+    """By default with no bar booked."""
     return Listing(
         name=prices.name,
         source=prices.source,
@@ -50,7 +49,7 @@ def listing_of(prices: Prices) -> Listing:
         currency=prices.currency,
         exchange=prices.exchange,
         timezone=prices.timezone,
-        bars=prices.bars.iloc[:0].assign(**{QUOTED: 1.0}),
+        bars=_table(prices).iloc[:0] if bars is None else bars,
     )
 
 
@@ -59,7 +58,7 @@ def prices_of(listing: Listing) -> Prices:
         listing.name,
         listing.source,
         listing.kind,
-        listing.bars[COLUMNS],
+        listing.bars.iloc[:, :QUOTED],
         listing.bars_per_year,
         intraday=listing.intraday,
         closes_only=listing.closes_only,
@@ -67,7 +66,7 @@ def prices_of(listing: Listing) -> Prices:
         exchange=listing.exchange,
         timezone=listing.timezone,
         reading={"bar_size": listing.bar_size},
-        quoted_scale=listing.bars[QUOTED].to_numpy(),
+        quoted_scale=listing.bars.to_numpy()[:, QUOTED],
     )
 
 
@@ -132,8 +131,7 @@ def awaited(portfolio: Sequence[Prices], until: pd.Timestamp | None) -> list[Pri
 
 def updated(listing: Listing, prices: Prices, accept: bool) -> Update:
     """`prices` are cut where the run ends."""
-    source = pd.concat([prices.bars, prices.extra.drop(columns=QUOTED, errors="ignore")], axis=1)
-    source[QUOTED] = 1.0 if prices.quoted_scale is None else prices.quoted_scale
+    source = _table(prices)
     booked, stated = listing.bars, prices.quoted_scale is not None
     if booked.empty:
         change = Restatement(source)
@@ -146,12 +144,11 @@ def updated(listing: Listing, prices: Prices, accept: bool) -> Update:
         source = source.loc[change.joined :]
     if len(change.bars) > len(source):
         seen = pd.concat([change.bars.drop(source.index, errors="ignore"), source]).sort_index()
-        extra = seen[[name for name in prices.extra if name != QUOTED]]
-        prices = replace(prices, bars=seen[COLUMNS], extra=extra, quoted_scale=None)
+        extra = seen[list(source)[len(COLUMNS) :]].set_axis(prices.extra.columns, axis=1)
+        prices = replace(prices, bars=seen.iloc[:, :QUOTED], extra=extra, quoted_scale=None)
     after = replace(
-        listing_of(prices),
+        listing_of(prices, change.bars),
         source=listing.source,
-        bars=change.bars,
         joined=listing.joined if change.joined is None else change.joined.value,
     )
     changed = len(change.bars) > len(booked) or bool(change.revised or change.joined)
@@ -173,3 +170,10 @@ def until(as_of: Any, settings: Settings) -> pd.Timestamp | None:
     """The last day that a run may book."""
     day = None if as_of is None else AS_OF.kind("as_of", as_of)
     return min(filter(None, [day, settings.end]), key=last_instant, default=None)
+
+
+def _table(prices: Prices) -> pd.DataFrame:
+    scale = np.ones(len(prices.bars)) if prices.quoted_scale is None else prices.quoted_scale
+    values = np.column_stack([prices.bars.to_numpy(), scale, prices.extra.to_numpy(float)])
+    names = [*COLUMNS, *(f"extra {name}" for name in prices.extra.columns)]
+    return pd.DataFrame(values, prices.bars.index, pd.Index(names, object), copy=False)

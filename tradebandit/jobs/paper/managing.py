@@ -9,10 +9,10 @@ import pandas as pd
 from tradebandit.console import log
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
-from tradebandit.jobs.paper import choosing, listings, notifying, publishing, ticket, updating
+from tradebandit.jobs.paper import booking, choosing, listings, notifying, publishing, ticket, updating
 from tradebandit.jobs.paper import journal as journals
 from tradebandit.jobs.paper.account import Account, State
-from tradebandit.jobs.paper.replay import PartReplay
+from tradebandit.jobs.paper.replay import PartReplay, replays_of
 from tradebandit.jobs.paper.stepping import Run
 from tradebandit.jobs.paper.summary import status
 from tradebandit.jobs.settings.paper import CHANGING
@@ -51,6 +51,7 @@ def deposit(name: str, amount: float | str) -> dict[str, Any]:
         for replay, own in zip(replays, worth, strict=True):
             share, as_of = own / sum(worth) if paid < 0 else 1 / len(replays), int(replay.panel.times[-1])
             replay = replay.having(deposits=[*replay.part.deposits, (as_of, paid * share)])
+            run.book("orders", booking.orders(replay, replay.panel.last), replay.panel.dates[-1])
             changed[replay.part.name] = replace(replay.part, levels=ticket.levels(replay, as_of))
         way = "paid in" if paid > 0 else "taken out"
         run.notes.append(f"{number(abs(paid))} is {way} at the open after {_as_of(account)}.")
@@ -144,11 +145,10 @@ def _edited(name: str, edit: Edit) -> dict[str, Any]:
                 f"The account {name} is closed. Open a new one with `tradebandit paper init`."
             )
         account = edit(run, account)
-        replays = [PartReplay(account, part) for part in account.parts if part.balance]
-        updating.conclude(name, run, account, replays, notifying.wanted(name))
+        updated = updating.conclude(name, run, account, replays_of(account), notifying.wanted(name))
     for warning in notifying.delivered(name):
         log.warning(warning)
-    publishing.redraw(name)
+    publishing.redraw(name, updated)
     return status(name)
 
 

@@ -92,7 +92,7 @@ def init(
             _refuse_too_little_cash(replays)
         if url:
             notifying.keep_url(folder, url)
-        updating.conclude(name, run, account, replays, posts=bool(url))
+        updated = updating.conclude(name, run, account, replays, posts=bool(url))
     ends = [(one, prices.bars.index[-1]) for one, prices in zip(account.listings, loaded, strict=True)]
     lastrun.write(name, None, bool(outlook.staleness(ends, until)))
     notes += [
@@ -100,7 +100,7 @@ def init(
     ]
     for note in [*notes, *notifying.delivered(name)]:
         log.warning(note)
-    publishing.redraw(name)
+    publishing.redraw(name, updated)
     return status(name)
 
 

@@ -8,7 +8,8 @@ from tradebandit.console import log
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import write_csv
 from tradebandit.jobs.paper.journal import folder_of
-from tradebandit.jobs.paper.summary import PAGE, status_and_history
+from tradebandit.jobs.paper.summary import PAGE, for_page, status_and_tables
+from tradebandit.jobs.paper.updating import Updated
 from tradebandit.jobs.result import Result, check_workspace
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 def export(name: str, to: str | Path | None = None) -> list[Path]:
     """Write the account's tables as CSV files, by default to `export` in its folder. Returns the paths."""
-    tables = status_and_history(name)[1].tables()
+    tables = status_and_tables(name)[1]
     folder = folder_of(name) / "export" if to is None else workspace.typed_path(str(to)).absolute()
     folder.mkdir(parents=True, exist_ok=True)
     for file, table in tables.items():
@@ -40,25 +41,25 @@ def _is_export(path: Path, columns: list[str]) -> bool:
 
 def report(name: str, report: bool = True) -> Result:
     """Save the account as it stands as a run, and draw its page."""
-    summary, history = status_and_history(name)
+    summary, tables = status_and_tables(name)
     check_workspace(report)
-    return Result(runs.save_run("paper", name, summary["settings"], summary, history.tables()), report)
+    return Result(runs.save_run("paper", name, summary["settings"], summary, tables), report)
 
 
 def page(name: str) -> "Page":
     """The account as it stands, for a frame such as the dashboard's to draw."""
     from tradebandit.report.html.paper import page_of
 
-    summary, history = status_and_history(name)
-    return page_of(summary, history.tables())
+    return page_of(*for_page(name))
 
 
-def redraw(name: str, quietly: bool = False) -> None:
+def redraw(name: str, updated: Updated | None, quietly: bool = False) -> None:
     """The account's work is done by now, so no failure of its page may look like one of the account."""
     from tradebandit.report.html.document import write_page
+    from tradebandit.report.html.paper import page_of
 
     try:
-        write_page(page(name), None, folder_of(name) / PAGE)
+        write_page(page_of(*for_page(name, updated)), None, folder_of(name) / PAGE)
     except Exception as error:
         if not quietly:
             log.warning(f"The page of {name} was not drawn ({type(error).__name__}: {error}).")

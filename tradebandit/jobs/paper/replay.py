@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from tradebandit.engine import Floats
 from tradebandit.evaluation.metrics import measure, named
@@ -30,14 +29,20 @@ NO_BOTS = Lineup.of([], [])
 class PartReplay:
     """Of a part that has bars. All but `universe` and `panel` need a strategy with a decision."""
 
-    def __init__(self, account: Account, part: Part, universe: Universe | None = None) -> None:
+    def __init__(self, account: Account, part: Part, like: "PartReplay | None" = None) -> None:
         self.account, self.part, self.settings = account, part, account.settings
-        self.universe = universe or universe_of(list(map(prices_of, part.listings)), self.settings, {})
-        self.panel = with_interest(self.universe.panel, account, part)
+        self.universe: Universe = (
+            like.universe if like else universe_of(list(map(prices_of, part.listings)), self.settings, {})
+        )
+        self.panel: Panel = like.panel if like else with_interest(self.universe.panel, account, part)
 
     def having(self, **changes: Any) -> "PartReplay":
-        """On the same prices."""
-        return PartReplay(self.account, replace(self.part, **changes), self.universe)
+        """On the same prices, with other strategies or deposits."""
+        return PartReplay(self.account, replace(self.part, **changes), self)
+
+    def note(self, **findings: Any) -> None:
+        """Keep in the part what follows from this walk, and so does not change it."""
+        self.part = replace(self.part, **findings)
 
     def bar(self, time: int) -> int:
         return int(self.panel.times.searchsorted(time))
@@ -133,7 +138,7 @@ class Replay:
 
     def __init__(self, account: Account, parts: list[PartReplay] | None = None) -> None:
         self.account = account
-        self.parts = parts or [PartReplay(account, part) for part in account.parts if part.balance]
+        self.parts = parts or replays_of(account)
         waiting = [part for part in account.parts if not part.balance]
         idle = [self._idle()] * len(waiting)
         self._idle_statements = [accounts.statement() for accounts in idle]
@@ -155,20 +160,20 @@ class Replay:
         basket = Basket([self._other.track], [self.basket.bars_per_year])
         return Sheet(basket, [self._other.statement()], [[self.account.benchmark.name]])
 
-    def metrics(self, rewards: pd.Series) -> tuple[dict[str, Any], dict[str, Any]]:
-        """A backtest's, for the account and its benchmark. `rewards` are what the agent was paid."""
+    def metrics(self, rewards: tuple[float, int]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """For the account and its benchmark. `rewards` are the agent's: their sum and count."""
         holdings = [one.holding for one in self.parts] if self.account.benchmark is None else [self._other]
         held = np.concatenate([accounts.rewards()[0] for accounts in holdings])
         best = self._best_growth()
 
-        def figures(sheet: Sheet, paid: np.ndarray) -> dict[str, Any]:
+        def figures(sheet: Sheet, paid: float, rounds: int) -> dict[str, Any]:
             summary = sheet.basket.summary(sheet.statements)
-            summary[0, REWARD] = paid.sum()
-            period = replace(sheet.basket.period(best), rewarded_rounds=len(paid))
+            summary[0, REWARD] = paid
+            period = replace(sheet.basket.period(best), rewarded_rounds=rounds)
             return named(measure(summary, period)[:, 0]) | sheet.statistics(self.benchmark.units)
 
         with np.errstate(all="ignore"):
-            return figures(self.sheet, rewards.dropna().to_numpy(float)), figures(self.benchmark, held)
+            return figures(self.sheet, *rewards), figures(self.benchmark, held.sum(), len(held))
 
     @cached_property
     def _other(self) -> Accounts:
@@ -198,6 +203,10 @@ class Replay:
         panel = Panel.of(np.array([opening]), [[np.ones(1)] * 4])
         track = Track(panel, Rules(), self.account.part_cash, np.zeros(1, np.int64), NO_BOTS)
         return PositionAccounts.holding(track, np.zeros((1, 1)))
+
+
+def replays_of(account: Account) -> list[PartReplay]:
+    return [PartReplay(account, part) for part in account.parts if part.balance]
 
 
 def with_interest(panel: Panel, account: Account, part: Part) -> Panel:

@@ -14,9 +14,9 @@ from tradebandit.engine import Floats
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
 
-PRICES = ["open", "high", "low", "close"]
-QUOTED = "quoted"
-"""The column of booked bars that holds the price of a real share over the adjusted price."""
+COLUMNS = ["open", "high", "low", "close", "volume", "quoted"]
+"""The first columns of booked bars. `quoted` is the price of a real share over the adjusted price."""
+PRICES, QUOTED = slice(4), 5
 NOISE = 2e-6
 """Vendors' adjusted prices move by less than this from one download to the next."""
 COARSEST = 1e-3
@@ -48,17 +48,25 @@ class Restatement:
 def restate(
     symbol: str, booked: pd.DataFrame, source: pd.DataFrame, states_quotes: bool, accept: bool
 ) -> Restatement:
-    """Both tables have `PRICES` and `QUOTED`. `accept` joins a different history on, with no jump in price.
+    """Both tables begin with `COLUMNS`. `accept` joins a different history on, with no jump in price.
 
     A booked bar stands if the source has dropped it, or has only rounded it anew.
     """
-    _, then, now = np.intersect1d(booked.index, source.index, assume_unique=True, return_indices=True)
+    ours, theirs, count = booked.to_numpy(), source.to_numpy(), len(booked)
+    times, later = booked.index.to_numpy(), source.index.to_numpy()
+    if np.array_equal(times, later[:count]) and np.array_equal(
+        ours[:, :6], theirs[:count, :6], equal_nan=True
+    ):
+        return Restatement(source)
+    places = later.searchsorted(times).clip(max=len(later) - 1)
+    then = np.flatnonzero(later[places] == times)
+    now = places[then]
     if not len(then):
         raise TradebanditError(
             f"The prices of {symbol} have none of the bars that the account booked, so a split could pass "
             f"unseen. Give it prices that include {stamp(booked.index[-1])}."
         )
-    old, new = booked[PRICES].to_numpy()[then], source[PRICES].to_numpy()[now]
+    old, new = ours[then, PRICES], theirs[now, PRICES]
     tolerance = (_tick(new[-RECENT:, 3]) / new[:, 3]).clip(NOISE, COARSEST)
     ratios = new[:, 3] / old[:, 3]
     if not is_same_symbol(old[:, 3], new[:, 3]):
@@ -78,13 +86,12 @@ def restate(
     if moved.any():
         nearest = np.searchsorted(then, np.arange(len(booked))).clip(max=len(then) - 1)
         scales = _scales(np.where(moved, ratios, factor), factor)[nearest]
-    kept = _scaled(booked, scales)
-    bars = source.copy()
-    bars.iloc[now[~changed], :4] = old[~changed] * factor
-    own = ~changed if states_quotes else slice(None)
-    bars.iloc[now[own], bars.columns.get_loc(QUOTED)] = kept[QUOTED].to_numpy()[then[own]]
-    if len(then) < len(booked):
-        bars = pd.concat([bars, kept.drop(booked.index[then])]).sort_index()
+    values, own = theirs.copy(), ~changed if states_quotes else slice(None)
+    values[now[~changed], PRICES] = old[~changed] * factor
+    values[now[own], QUOTED] = (ours[:, QUOTED] / scales)[then[own]]
+    bars = pd.DataFrame(values, source.index, source.columns, copy=False)
+    if len(then) < count:
+        bars = pd.concat([bars, _scaled(booked, scales).drop(booked.index[then])]).sort_index()
     if not changed.any():
         return Restatement(bars, factor)
     first, last = np.flatnonzero(changed)[[0, -1]]
@@ -138,4 +145,7 @@ def _scales(ratios: Floats, factor: float) -> Floats:
 
 def _scaled(bars: pd.DataFrame, scales: float | Floats) -> pd.DataFrame:
     """At another adjustment. What a real share cost stays as it was."""
-    return bars.assign(**{name: bars[name] * scales for name in PRICES}, **{QUOTED: bars[QUOTED] / scales})
+    values = bars.to_numpy(copy=True)
+    values[:, PRICES] *= np.reshape(scales, (-1, 1))
+    values[:, QUOTED] /= scales
+    return pd.DataFrame(values, bars.index, bars.columns, copy=False)

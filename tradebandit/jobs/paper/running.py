@@ -14,9 +14,10 @@ from tradebandit.jobs.paper import journal as journals
 from tradebandit.jobs.paper import lastrun, listings, notifying, outlook, publishing, updating, wording
 from tradebandit.jobs.paper.account import Account
 from tradebandit.jobs.paper.journal import Message
-from tradebandit.jobs.paper.replay import PartReplay
+from tradebandit.jobs.paper.replay import PartReplay, replays_of
 from tradebandit.jobs.paper.stepping import Run
 from tradebandit.jobs.paper.summary import PAGE
+from tradebandit.jobs.paper.updating import Updated
 from tradebandit.settings import several
 from tradebandit.trading import usersfiles
 from tradebandit.trading.loading import load_extra
@@ -43,61 +44,57 @@ def run(
     outcomes = []
     for name in chosen:
         try:
-            outcome = _run_one(name, as_of, accept_changes, bool(offline), reading)
+            outcome, updated = _run_one(name, as_of, accept_changes, bool(offline), reading)
         except Exception as error:  # whatever it is, the other accounts must still run
             cause = str(error) if isinstance(error, TradebanditError) else f"{type(error).__name__}: {error}"
-            outcome = {"name": name, "ok": False, "error": cause}
-        outcomes.append(_told(outcome) if name in journals.names() else outcome)
+            outcome, updated = {"name": name, "ok": False, "error": cause}, None
+        outcomes.append(_told(outcome, updated) if name in journals.names() else outcome)
     return outcomes
 
 
-def _run_one(name: str, as_of: Any, accept: bool, offline: bool, reading: dict[str, Any]) -> dict[str, Any]:
-    behind = stale = None
+def _run_one(
+    name: str, as_of: Any, accept: bool, offline: bool, reading: dict[str, Any]
+) -> tuple[dict[str, Any], Updated]:
     with journals.writing(name) as journal:
-        account = journal.account()
-        if account.state != "active":
-            work, replays = (
-                Run(journal, [], {}),
-                [PartReplay(account, one) for one in account.parts if one.balance],
-            )
+        account, work = journal.account(), Run(journal, [], {}, accept, offline=offline)
+        if account.state == "active":
+            account, replays = _brought_up(name, work, _rereading(account.in_workspace(), reading), as_of)
         else:
-            account = _rereading(account.in_workspace(), reading)
-            account, bots, notes = _with_its_bots(name, account, accept)
-            until = listings.until(as_of, account.settings)
-            settings = replace(account.settings, offline=offline, end=until)
-            loaded = listings.load(account.listings, settings)
-            work = Run(
-                journal, bots, load_extra(settings), accept, offline=offline, notes=[*account.untold, *notes]
-            )
-            account, replays = updating.update(
-                work, replace(account, untold=[]), loaded, listings.load_benchmark(settings), until
-            )
-            behind, stale = _lateness(account, loaded, until)
-            unfinished = (
-                note for prices in loaded for note in prices.notes[-1:] if "before it closed" in note
-            )
-            work.waiting = next(unfinished, work.waiting)
+            replays = replays_of(account)
         updated = updating.conclude(name, work, account, replays, notifying.wanted(name))
-    booked = pd.concat(work.rows["equity"] or [pd.DataFrame(columns=["date", "caught_up"])])
+    booked = work.rows["equity"]
     outcome = plain({
         "name": name,
-        "ok": not behind,
-        "error": behind,
-        "stale": " ".join(filter(None, [behind, stale])) or None,
+        "ok": not work.behind,
+        "error": work.behind,
+        "stale": " ".join(filter(None, [work.behind, work.stale])) or None,
         "waiting": work.waiting,
-        "bars": booked["date"].nunique(),
-        "caught_up": booked["date"][booked["caught_up"].astype(bool)].nunique(),
-        "decisions": sum(map(len, work.rows["decisions"])),
-        "fills": work.records("fills"),
-        "actions": work.records("actions"),
+        "bars": len({row["date"] for row in booked}),
+        "caught_up": len({row["date"] for row in booked if row["caught_up"]}),
+        "decisions": len(work.rows["decisions"]),
+        "fills": work.rows["fills"],
+        "actions": work.rows["actions"],
         "notes": work.notes,
         "message": updated.message and "\n".join(updated.message),
         **updated.outlook,
     })  # fmt: skip
-    return outcome | {"sentence": wording.run_sentence(outcome)}
+    return outcome | {"sentence": wording.run_sentence(outcome)}, updated
 
 
-def _told(outcome: dict[str, Any]) -> dict[str, Any]:
+def _brought_up(name: str, work: Run, account: Account, as_of: Any) -> tuple[Account, list[PartReplay]]:
+    account, work.bots, accepted = _with_its_bots(name, account, work.accept)
+    until = listings.until(as_of, account.settings)
+    settings = replace(account.settings, offline=work.offline, end=until)
+    loaded, work.extra = listings.load(account.listings, settings), load_extra(settings)
+    work.notes, (work.behind, work.stale) = [*account.untold, *accepted], _lateness(account, loaded, until)
+    unfinished = (note for prices in loaded for note in prices.notes[-1:] if "before it closed" in note)
+    work.waiting = next(unfinished, None)
+    return updating.update(
+        work, replace(account, untold=[]), loaded, listings.load_benchmark(settings), until
+    )
+
+
+def _told(outcome: dict[str, Any], updated: Updated | None) -> dict[str, Any]:
     """What follows the commit: the messages, the record of the run, and the page.
 
     A failure is told once, and so is a file that has stopped growing.
@@ -116,7 +113,7 @@ def _told(outcome: dict[str, Any]) -> dict[str, Any]:
         file.stat().st_mtime_ns if file.exists() else 0 for file in (folder / PAGE, folder / journals.FILE)
     ]
     if written[0] <= written[1] or (last and (last["error"], was_stale)) != (error, bool(stale)):
-        publishing.redraw(name, quietly=bool(error))
+        publishing.redraw(name, updated, quietly=bool(error))
     return outcome
 
 

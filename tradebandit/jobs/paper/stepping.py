@@ -13,13 +13,14 @@ from tradebandit.data import checks
 from tradebandit.jobs.paper import booking, deciding, listings, wording
 from tradebandit.jobs.paper.account import Account, Part, Strategy
 from tradebandit.jobs.paper.deciding import Decided
-from tradebandit.jobs.paper.journal import Journal
+from tradebandit.jobs.paper.journal import Journal, stamps
 from tradebandit.jobs.paper.listings import Update
 from tradebandit.jobs.paper.replay import PartReplay
 from tradebandit.markets.trading.track import Track
 from tradebandit.trading.interest import yearly_rates
 from tradebandit.trading.settings import Settings
 from tradebandit.trading.setup import Setup
+from tradebandit.trading.sheet import Columns
 
 CONTEXT = 60
 """Booked bars against which a new one is judged to be odd."""
@@ -37,19 +38,22 @@ class Run:
     begins: bool = False
     """Whether the account's bots or agent are new, and take over at the last close."""
     offline: bool = False
-    rows: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
+    rows: dict[str, list[dict[str, Any]]] = field(default_factory=lambda: defaultdict(list))
     notes: list[str] = field(default_factory=list)
     waiting: str | None = None
-    """Why a portfolio has stopped short of its newest bar."""
+    """Why it has stopped short of a newest bar that is there."""
+    behind: str | None = None
+    """Why Yahoo's newest bars are missing."""
+    stale: str | None = None
 
-    def book(self, table: str, rows: pd.DataFrame, newest: np.datetime64) -> None:
-        if len(rows):
-            rows = rows.assign(caught_up=rows["date"] < newest)
+    def book(self, table: str, columns: Columns, newest: np.datetime64) -> None:
+        """A column may be a single value."""
+        if len(dates := columns["date"]):
+            columns = columns | {"date": stamps(dates), "caught_up": dates < newest}
+            values = (np.broadcast_to(column, len(dates)).tolist() for column in columns.values())
+            rows = [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
             self.journal.append(table, rows)
-            self.rows[table].append(rows)
-
-    def records(self, table: str) -> list[dict[Any, Any]]:
-        return [row for rows in self.rows[table] for row in rows.to_dict("records")]
+            self.rows[table] += rows
 
 
 def step(run: Run, account: Account, part: Part, updates: Sequence[Update]) -> PartReplay | None:
@@ -83,7 +87,8 @@ def step(run: Run, account: Account, part: Part, updates: Sequence[Update]) -> P
     changes: dict[str, Any] = {"balance": booking.balance_at(decided.replay, replay.panel.last)}
     if settings.supervisor:
         changes |= _unsupervised(decided.replay, setup, fresh)
-    return decided.replay.having(**changes)
+    decided.replay.note(**changes)
+    return decided.replay
 
 
 def _rates(settings: Settings, part: Part, index: pd.DatetimeIndex) -> pd.Series | None:
@@ -126,22 +131,24 @@ def _book(run: Run, decided: Decided, updates: Sequence[Update]) -> None:
         if estimated and first <= panel.last:
             run.journal.complete_latest(part.name, position=booking.carried_out(replay, first - 1))
     actions += booking.events(replay, updates, max(first, replay.first + 1))
+    first_order = first
     if decided.count:
-        rounds = booking.decisions(decided)
-        if len(rounds) > decided.count:
-            run.journal.complete_latest(part.name, reward=rounds["reward"].iloc[0])
-        run.book("decisions", rounds.iloc[-decided.count :], newest)
-        first_order = min(first, replay.bar(rounds["date"].iloc[-decided.count].value))
-    else:
-        first_order = first
-    run.book(
-        "actions", pd.DataFrame(actions, columns=booking.ACTION).sort_values("date", kind="stable"), newest
-    )
+        rounds, reward = booking.decisions(decided)
+        if reward is not None:
+            run.journal.complete_latest(part.name, reward=reward)
+        run.book("decisions", rounds, newest)
+        first_order = min(first, int(panel.dates.searchsorted(rounds["date"][0])))
+    run.book("actions", booking.actions(actions), newest)
     run.book("orders", booking.orders(replay, first_order), newest)
     run.book("fills", booking.fills(replay, first), newest)
     run.book("equity", booking.equity(replay, first), newest)
-    if replay.settings.whole_shares and any(action[2] == "rescale" for action in actions):
-        run.notes += [note for note in [wording.ROUNDS_APART] if not run.journal.has_noted(note)]
+    rounds_apart = replay.settings.whole_shares and any(action.kind == "rescale" for action in actions)
+    if (
+        rounds_apart
+        and wording.ROUNDS_APART not in run.notes
+        and not run.journal.has_noted(wording.ROUNDS_APART)
+    ):
+        run.notes.append(wording.ROUNDS_APART)
 
 
 def _odd_moves(replay: PartReplay, updates: Sequence[Update], as_of: int) -> Iterator[str]:

@@ -72,7 +72,9 @@ def _index(times: np.ndarray) -> pd.DatetimeIndex:
 
 _TABLE = Shape(
     lambda rows: {"times": _times(rows.index), "columns": list(rows), "values": rows.to_numpy(float)},
-    lambda keys: pd.DataFrame(keys["values"], _index(keys["times"]), keys["columns"]),
+    lambda keys: pd.DataFrame(
+        keys["values"], _index(keys["times"]), pd.Index(keys["columns"], object), copy=False
+    ),
 )
 _SERIES = Shape(
     lambda rows: {"times": _times(rows.index), "values": rows.to_numpy(float)},

@@ -11,7 +11,9 @@ from tradebandit.jobs.paper import journal as journals
 from tradebandit.jobs.paper.account import Account
 from tradebandit.jobs.paper.history import History, growth
 from tradebandit.jobs.paper.journal import Journal
+from tradebandit.jobs.paper.outlook import Outlook
 from tradebandit.jobs.paper.replay import Replay
+from tradebandit.jobs.paper.updating import Updated
 from tradebandit.jobs.paper.wording import status_sentence
 from tradebandit.trading.baselines import HOLDING
 
@@ -21,27 +23,30 @@ TICKET = ["symbol", "kind", "side", "shares", "price", "change", "reason", "bots
 
 def status(name: str) -> dict[str, Any]:
     """What is held, the next orders and their reasons, and the result beside what was to be expected."""
-    return status_and_history(name)[0]
+    with journals.reading(name) as journal:
+        return _status(name, journal, *_replayed(journal)) | {"rounds": journal.rounds()}
 
 
-def status_and_history(name: str) -> tuple[dict[str, Any], History]:
+def status_and_tables(name: str) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
     with journals.reading(name) as journal:
         account, replay = _replayed(journal)
-        summary, history = _overview(name, journal, account, replay), History(journal, account, replay)
-    own, held = replay.metrics(history.decisions["reward"]) if replay else ({}, {})
-    rounds = history.arranged(
-        history.decisions[["date", "position", "probability", "reward", "caught_up", "symbol"]]
-    )
-    summary = plain({
-        **summary,
-        "metrics": own,
-        "buy_and_hold": held,
-        "expected": replay and _expected(account, replay),
-        "notes": history.notes.to_dict("records"),
-        "settings": account.given | {"sources": list(dict.fromkeys(one.source for one in account.listings))},
-    })  # fmt: skip
-    summary["rounds"] = _records(rounds)
-    return {"sentence": status_sentence(summary), **summary}, history
+        summary = _status(name, journal, account, replay) | {"rounds": journal.rounds()}
+        return summary, History(journal, account, replay).tables()
+
+
+def for_page(name: str, updated: Updated | None = None) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+    """Only what a page shows. After a run, the account has just been checked and walked."""
+    with journals.reading(name, check=updated is None) as journal:
+        account, replay = (updated.account, updated.replay) if updated else _replayed(journal)
+        history = History(journal, account, replay)
+        tables = {
+            "growth.csv": growth(replay),
+            "trades.csv": history.rows("fills"),
+            "actions.csv": history.rows("actions"),
+        }
+        if account.agent:
+            tables["rounds.csv"] = history.rounds()
+        return _status(name, journal, account, replay, updated.outlook if updated else None), tables
 
 
 def accounts() -> list[dict[str, Any]]:
@@ -79,9 +84,29 @@ def _replayed(journal: Journal) -> tuple[Account, Replay | None]:
     return account, Replay(account) if any(part.balance for part in account.parts) else None
 
 
-def _overview(name: str, journal: Journal, account: Account, replay: Replay | None) -> dict[str, Any]:
+def _status(
+    name: str, journal: Journal, account: Account, replay: Replay | None, ahead: Outlook | None = None
+) -> dict[str, Any]:
+    own, held = replay.metrics(journal.rewards()) if replay else ({}, {})
+    summary = plain({
+        **_overview(name, journal, account, replay, ahead),
+        "opened": replay.basket.times[0] if replay else None,
+        "caught_up": len(replay.basket.times) - journal.days_on_time() if replay else 0,
+        "metrics": own,
+        "buy_and_hold": held,
+        "expected": replay and _expected(account, replay),
+        "notes": journal.table("notes").to_dict("records"),
+        "settings": account.given | {"sources": list(dict.fromkeys(one.source for one in account.listings))},
+    })  # fmt: skip
+    return {"sentence": status_sentence(summary), **summary}
+
+
+def _overview(
+    name: str, journal: Journal, account: Account, replay: Replay | None, ahead: Outlook | None = None
+) -> dict[str, Any]:
     settings, page = account.settings, journals.folder_of(name) / PAGE
     booked = [(part.listings[0], pd.Timestamp(part.balance.as_of)) for part in account.parts if part.balance]
+    stale = outlook.staleness(booked, settings.end, "booked bars")
     return {
         "name": name,
         "agent": settings.agent,
@@ -89,13 +114,11 @@ def _overview(name: str, journal: Journal, account: Account, replay: Replay | No
         "bots": account.bots,
         "benchmark": account.benchmark.name if account.benchmark else HOLDING,
         "starting_cash": settings.cash,
-        "stale": outlook.staleness(booked, settings.end, "booked bars")
-        if account.state == "active"
-        else None,
+        "stale": stale if account.state == "active" else None,
         "last_run": lastrun.read(name),
         "unsent": len(journal.outbox()),
         "page": page if page.is_file() else None,
-        **outlook.of_account(journal, account, replay),
+        **(ahead or outlook.of_account(journal, account, replay)),
     }
 
 
@@ -104,12 +127,3 @@ def _expected(account: Account, replay: Replay) -> expectation.Expected | None:
     return expectation.expected(
         account.backtested, replay.sheet.units[replay.basket.times.searchsorted(began) :]
     )
-
-
-def _records(rows: pd.DataFrame) -> list[dict[str, Any]]:
-    """As `plain` would give them, which is too slow for a row a bar."""
-    rows = rows.assign(date=rows["date"].astype(str).str.removesuffix(" 00:00:00")).astype(object)
-    return [
-        dict(zip(rows.columns, row, strict=True))
-        for row in rows.where(rows.notna(), None).to_numpy().tolist()
-    ]

@@ -73,9 +73,9 @@ def orders(replay: PartReplay, advice: list[float]) -> list[Order]:
     if not len(statement.orders):
         return []
     stakes, held, found = stakes_of(replay, advice), statement.last_shares / statement.equity[-1], []
-    for made, row in zip(
-        statement.orders, replay.sheet.table(statement.orders).to_dict("records"), strict=True
-    ):
+    columns = replay.sheet.columns(statement.orders)
+    for place, made in enumerate(statement.orders):
+        row = {name: values[place] for name, values in columns.items()}
         symbol, side, heard = made["symbol"], np.sign(made["shares"]), stakes.weights >= LEAST_WEIGHT
         asking = heard & (stakes.ordered[:, symbol] == side)
         if not asking.any():
@@ -84,7 +84,7 @@ def orders(replay: PartReplay, advice: list[float]) -> list[Order]:
             )
         order = Order(
             symbol=row["symbol"],
-            side=row["side"],
+            side=str(row["side"]),
             shares=row["shares"],
             price=float(replay.closes[symbol]),
             at="close" if panel.closes_only[symbol] else "open",

@@ -22,6 +22,7 @@ class Updated:
     account: Account
     outlook: Outlook
     message: Message | None
+    replay: Replay | None
 
 
 def update(
@@ -39,7 +40,7 @@ def update(
             updates = [listings.updated(*pair, run.accept) for pair in zip(part.listings, cut, strict=True)]
             replay = stepping.step(run, account, part, updates)
         if replay:
-            replay = replay.having(levels=ticket.levels(replay, part.as_of))
+            replay.note(levels=ticket.levels(replay, part.as_of))
         elif part.balance:
             replay = PartReplay(account, part)
         parts.append(replay.part if replay else part)
@@ -56,9 +57,10 @@ def update(
 
 def conclude(name: str, run: Run, account: Account, replays: list[PartReplay], posts: bool) -> Updated:
     """Save the account with its notes and, if it `posts`, put its message into the outbox."""
-    ahead = outlook.of_account(run.journal, account, Replay(account, replays) if replays else None)
+    replay = Replay(account, replays) if replays else None
+    ahead = outlook.of_account(run.journal, account, replay)
     tasks = wording.tasks(ahead)
-    exits = [fill for fill in run.records("fills") if fill["reason"] in wording.EXITS]
+    exits = [fill for fill in run.rows["fills"] if fill["reason"] in wording.EXITS]
     message = None
     if exits or (tasks.keys() - account.announced and account.state == "active"):
         message = wording.message(name, ahead, exits, list(tasks.values()))
@@ -67,7 +69,7 @@ def conclude(name: str, run: Run, account: Account, replays: list[PartReplay], p
     account = replace(account, announced=list(tasks)) if account.state == "active" else account
     run.journal.note(run.notes)
     run.journal.save(account)
-    return Updated(account, ahead, message)
+    return Updated(account, ahead, message, replay)
 
 
 def _end_for(

@@ -47,7 +47,7 @@ def what_next(summary: Mapping[str, Any]) -> str:
 def status_sentence(summary: Mapping[str, Any]) -> str:
     if summary["as_of"] is None:
         return what_next(summary)
-    opened = summary["rounds"][0]["date"]
+    opened = summary["opened"]
     if opened == summary["as_of"]:
         return f"{what_next(summary)} The account opened on {opened}."
     against = f"{percent(summary['buy_and_hold_return'])} for {summary['benchmark']}"

@@ -15,12 +15,17 @@ from tradebandit.report.metrics import MAIN, TRIPS, unsigned
 from tradebandit.runs import SavedRun
 
 MOST_ROWS = 200
-FILES = ("equity.csv", "rounds.csv", "trades.csv", "actions.csv", "growth.csv")
+FILES = ("rounds.csv", "trades.csv", "actions.csv", "growth.csv")
 
 
 def page(run: SavedRun) -> Page:
-    summary = run.result if "state" in run.result else _as_now(run.result)
-    return page_of(summary, {file: run.table(file) for file in FILES if run.has(file)})
+    tables = {file: run.table(file) for file in FILES if run.has(file)}
+    booked, summary = run.table("equity.csv"), run.result
+    if "state" not in summary:
+        summary = _as_now(summary) | {"caught_up": int(booked["caught_up"].sum())}
+    units = booked[["equity", "buy_and_hold"]] / summary["starting_cash"]
+    unrestated = booked.assign(unit=units["equity"], buy_and_hold_unit=units["buy_and_hold"])
+    return page_of(summary, {"growth.csv": unrestated} | tables)
 
 
 def page_of(summary: dict[str, Any], tables: Mapping[str, pd.DataFrame]) -> Page:
@@ -155,18 +160,20 @@ def _reasons(parts: list[dict[str, Any]], colours: dict[str, str]) -> Table:
 
 
 def _so_far(summary: dict[str, Any], tables: Mapping[str, pd.DataFrame], money: str) -> list[Chart | Table]:
-    table, cash = tables["equity.csv"], summary["starting_cash"]
+    table, cash = tables["growth.csv"], summary["starting_cash"]
     if len(table) < 2:
         return []
-    own, held = table["equity"].to_numpy(float), table["buy_and_hold"].to_numpy(float)
-    if (growth := tables.get("growth.csv")) is not None:
-        own, held = (cash * growth[key].to_numpy(float) for key in ("unit", "buy_and_hold_unit"))
+    own, held = (cash * table[key].to_numpy(float) for key in ("unit", "buy_and_hold_unit"))
     account = Account(orders.subject(summary), table["date"].to_numpy(), own, held, summary["benchmark"])
     traces = [
         t for name, values, colour in account.pair for t in curve(name, account.times, values, colour, 1.8)
     ]
     blocks: list[Chart | Table] = [
-        Chart("Equity", _caption(table, growth is not None), {"": log_figure(traces, money)})
+        Chart(
+            "Equity",
+            _caption(summary, len(table), set(tables["actions.csv"]["kind"])),
+            {"": log_figure(traces, money)},
+        )
     ]
     if summary["expected"]:
         blocks.append(Table("Against its backtest", "", (), [Row([orders.expectation(summary["expected"])])]))
@@ -198,10 +205,12 @@ def _so_far(summary: dict[str, Any], tables: Mapping[str, pd.DataFrame], money: 
     return blocks
 
 
-def _caption(table: pd.DataFrame, restated: bool) -> str:
+def _caption(summary: dict[str, Any], bars: int, kinds: set[str]) -> str:
     said = ["After costs."]
-    if restated:
-        said.append("It is the growth of the starting cash on the corrected prices, so no deposit moves it.")
-    if late := int(table["caught_up"].sum()):
-        said.append(f"Of {count(len(table), 'bar')}, {late:,} were caught up later, not booked on their day.")
+    if kinds & {"deposit", "withdrawal"}:
+        said.append("It is the growth of the starting cash, so no deposit or withdrawal moves it.")
+    if "correction" in kinds:
+        said.append("It is drawn on the corrected prices; equity.csv has what was booked on each day.")
+    if late := summary["caught_up"]:
+        said.append(f"Of {count(bars, 'bar')}, {late:,} were caught up later, not booked on their day.")
     return " ".join(said)

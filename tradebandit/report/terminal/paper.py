@@ -31,7 +31,7 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
         else:
             yield from _holdings(summary)
         yield from _decision(summary, parts[0]) if len(parts) == 1 else [_basket(parts)]
-        if summary["as_of"] != summary["rounds"][0]["date"]:
+        if summary["as_of"] != summary["opened"]:
             yield _result(summary)
     if summary["expected"]:
         yield orders.expectation(summary["expected"])
