@@ -82,7 +82,7 @@ def position(value: float) -> str:
 
 def advice(decision: dict[str, Any], bot: str) -> str:
     """What a bot advised in a paper account's decision."""
-    said = position(decision["bots"][bot]["advice"])
+    said = position(round(decision["bots"][bot]["advice"], 2))
     return f"{said} (vetoed)" if bot in decision.get("vetoed", ()) else said
 
 

@@ -120,7 +120,7 @@ class Sheet:
             )
             columns = {
                 "symbol": names,
-                "shares": shares / scale,
+                "shares": self._shares(shares / scale),
                 "close": np.where(panel.listed[:, panel.last], close * scale, np.nan),
                 "value": shares * close,
                 "position": shares * close / self.equity[-1] if self.equity[-1] > 0 else shares,
@@ -176,10 +176,13 @@ class Sheet:
         return _joined(parts)
 
     def _shares(self, shares: Floats) -> Floats:
-        """Whole shares come out of the adjustment with rounding noise."""
-        return np.where(
-            self.quoted & (np.abs(shares - shares.round()) < 1e-9 * shares), shares.round(), shares
-        )
+        """Whole shares come out of a vendor's adjustment with rounding noise."""
+        whole = self.quoted and self.basket.tracks[0].rules.whole_shares
+        return nearly_whole(shares) if whole else shares
+
+
+def nearly_whole(shares: Floats) -> Floats:
+    return np.where(np.abs(shares - np.round(shares)) < 2e-6 * np.abs(shares), np.round(shares), shares)
 
 
 def _joined(parts: Sequence[Columns]) -> Columns:

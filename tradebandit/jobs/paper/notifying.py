@@ -84,7 +84,7 @@ def _waiting(name: str) -> int:
 
 
 def _url(name: str) -> str:
-    return (journals.folder_of(name) / FILE).read_text("utf-8").strip()
+    return (journals.folder_of(name) / FILE).read_text("utf-8-sig").strip()
 
 
 def _service_name(name: str) -> str:

@@ -142,7 +142,9 @@ def _book(run: Run, decided: Decided, updates: Sequence[Update]) -> None:
     run.book("orders", booking.orders(replay, first_order), newest)
     run.book("fills", booking.fills(replay, first), newest)
     run.book("equity", booking.equity(replay, first), newest)
-    rounds_apart = replay.settings.whole_shares and any(action.kind == "rescale" for action in actions)
+    rounds_apart = replay.settings.whole_shares and any(
+        one.restatement.factor != 1 and not one.states_quotes for one in updates
+    )
     if (
         rounds_apart
         and wording.ROUNDS_APART not in run.notes

@@ -1,7 +1,7 @@
 """Format 2 of a journal: its tables, and the keys of its document.
 
-A key is spelt here and nowhere else. To rename a field, map the key to it here; to change a key, raise
-`FORMAT` and add a step to `upgrading.STEPS`.
+Only the keys that are listed here are written, so a new or renamed field cannot change the format unnoticed.
+To change a key, raise `FORMAT` and add a step to `upgrading.STEPS`.
 """
 
 from collections.abc import Callable

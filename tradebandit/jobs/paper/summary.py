@@ -70,7 +70,7 @@ def orders(name: str) -> pd.DataFrame:
         for one in ahead["next_orders"]
     ]
     rows += [{**one, "reason": one["kind"], "bots": one["bot"]} for one in ahead["levels"]]
-    return pd.DataFrame(rows, columns=TICKET)
+    return pd.DataFrame(rows, columns=TICKET).astype({"shares": float, "price": float}).round(10)
 
 
 def equity(name: str) -> pd.DataFrame:
@@ -105,7 +105,12 @@ def _overview(
     name: str, journal: Journal, account: Account, replay: Replay | None, ahead: Outlook | None = None
 ) -> dict[str, Any]:
     settings, page = account.settings, journals.folder_of(name) / PAGE
-    booked = [(part.listings[0], pd.Timestamp(part.balance.as_of)) for part in account.parts if part.balance]
+    booked = [
+        (one, pd.Timestamp(part.balance.as_of))
+        for part in account.parts
+        if part.balance
+        for one in part.listings
+    ]
     stale = outlook.staleness(booked, settings.end, "booked bars")
     return {
         "name": name,

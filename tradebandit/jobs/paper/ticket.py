@@ -11,6 +11,7 @@ from tradebandit.jobs.paper.replay import PartReplay
 from tradebandit.ledger.book import REASONS
 from tradebandit.ledger.panel import CLOSE
 from tradebandit.markets.trading.accounts import BotAccounts, CopyAccounts, PositionAccounts
+from tradebandit.trading.sheet import nearly_whole
 
 LEAST_WEIGHT = 0.005
 """A bot with less say than this is not named, and its exits get no resting order of their own."""
@@ -136,7 +137,8 @@ def _standing(replay: PartReplay) -> list[Level]:
             shares = (
                 abs(held[symbol] if whole else through[bot, symbol] * statement.next_equity) / scale[symbol]
             )
-            shares = np.floor(shares) if replay.settings.whole_shares and not whole else round(shares, 9)
+            if replay.settings.whole_shares:
+                shares = nearly_whole(shares) if whole else np.floor(shares)
             if shares:
                 level = Level(
                     symbol=replay.part.symbols[symbol],

@@ -73,7 +73,12 @@ def run_sentence(outcome: Mapping[str, Any]) -> str:
         done.append(spelling.fill(fills[0]) if len(fills) == 1 else count(len(fills), "fill"))
     kinds = [action["kind"] for action in outcome["actions"]]
     done += [count(kinds.count(kind), kind) for kind in sorted(set(kinds))]
-    return f"{name}: {', '.join(done)}; equity {number(outcome['equity'])}.\n{what_next(outcome)}"
+    lines = [f"{name}: {', '.join(done)}; equity {number(outcome['equity'])}."]
+    if len(outcome["next_orders"]) > MOST_NAMED:
+        lines += map(spelling.order_line, outcome["next_orders"])
+    else:
+        lines.append(what_next(outcome))
+    return "\n".join(lines + [spelling.level(one) for one in outcome["levels"] if one["change"] != "keep"])
 
 
 def tasks(summary: Mapping[str, Any]) -> dict[str, str]:
