@@ -9,8 +9,6 @@ from tradebandit.cli.output import json_option, present, print_json, result_opti
 from tradebandit.jobs.settings.paper import CHANGING, RUNNING, SETTINGS
 
 name_argument = click.argument("name")
-# So that a negative amount is not taken for a flag.
-AMOUNTS = {"ignore_unknown_options": True}
 
 
 @click.group("paper")
@@ -106,26 +104,20 @@ def orders(name: str, as_csv: bool, as_json: bool) -> None:
         show_ticket(paper.status(name))
 
 
-@command.command(context_settings=AMOUNTS)
-@name_argument
-@click.argument("amount")
-@json_option
-def deposit(name: str, amount: str, as_json: bool) -> None:
-    """Pay money in at the next open, or take it out if AMOUNT is negative."""
-    from tradebandit.jobs import paper
+def _money_command(verb: str, help: str) -> None:
+    # Unknown options pass, so that a negative amount is not taken for a flag.
+    @command.command(verb, help=help, context_settings={"ignore_unknown_options": True})
+    @name_argument
+    @click.argument("amount")
+    @json_option
+    def move(name: str, amount: str, as_json: bool) -> None:
+        from tradebandit.jobs import paper
 
-    _show(paper.deposit(name, amount), as_json)
+        _show(getattr(paper, verb)(name, amount), as_json)
 
 
-@command.command(context_settings=AMOUNTS)
-@name_argument
-@click.argument("amount")
-@json_option
-def withdraw(name: str, amount: str, as_json: bool) -> None:
-    """Take money out at the next open, selling in proportion."""
-    from tradebandit.jobs import paper
-
-    _show(paper.withdraw(name, amount), as_json)
+_money_command("deposit", "Pay money in at the next open, or take it out if AMOUNT is negative.")
+_money_command("withdraw", "Take money out at the next open, selling in proportion.")
 
 
 @command.command(cls=Sectioned)

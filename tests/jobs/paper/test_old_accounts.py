@@ -19,11 +19,11 @@ FIXTURES = Path(__file__).parents[2] / "fixtures" / "paper"
 NAMES = ["basket", "fractional", "lone-bot", "short", "supervised", "yahoo"]
 
 
-def install(home, name):
+def install(home, name, format=1):
     for file in [*FIXTURES.glob("*.csv"), *FIXTURES.glob("*.py")]:
         shutil.copy(file, home)
     (home / "paper" / "a").mkdir(parents=True)
-    shutil.copy(FIXTURES / f"format-1-{name}.sqlite", home / "paper" / "a" / "journal.sqlite")
+    shutil.copy(FIXTURES / f"format-{format}-{name}.sqlite", home / "paper" / "a" / "journal.sqlite")
 
 
 @pytest.fixture(params=NAMES)
@@ -121,3 +121,10 @@ def test_an_old_account_goes_on_with_a_file_that_has_lost_its_start(home):
     install(home, "short")
     pd.read_csv(home / "prices.csv")[60:].to_csv(home / "prices.csv", index=False)
     assert run()["actions"] == []
+
+
+def test_an_account_of_format_2_opens_and_runs_on_with_no_correction(home):
+    install(home, "portfolio", format=2)
+    assert_shows(paper.status("a"), json.loads((FIXTURES / "format-2-portfolio.json").read_text())["status"])
+    outcome = run()
+    assert (outcome["bars"] > 10, outcome["notes"], outcome["actions"]) == (True, [], [])
