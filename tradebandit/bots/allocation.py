@@ -5,6 +5,8 @@ import numpy as np
 from tradebandit.engine import Floats
 
 NEWTON_STEPS = 100
+OWN_RISK = 0.05
+"""Added to each variance, as a share. With more symbols than bars, some mix may seem to have no risk."""
 MOST_FACTORED = 120
 """Symbols. For more, conjugate gradients are quicker than factoring the matrix."""
 
@@ -18,6 +20,8 @@ def equal_risk(returns: Floats) -> Floats:
     spread = np.linalg.norm(returns, axis=0)
     scaled = returns / spread
     correlation = scaled.T @ scaled
+    if len(spread) >= len(returns):
+        correlation[np.diag_indices(len(spread))] += OWN_RISK
     held = np.full(len(spread), np.sqrt(len(spread) / max(correlation.sum(), 1e-12)))
     for _ in range(NEWTON_STEPS):
         slope = correlation @ held - 1 / held

@@ -198,11 +198,12 @@ def test_a_ready_made_table_is_marked_wherever_it_is_named():
     assert result.sentence.startswith("weights (unchecked)") and "weights (unchecked)" in result.stats.index
 
 
-def test_risk_parity_over_more_symbols_than_bars_has_equal_risks():
+@pytest.mark.parametrize(("bars", "added"), [(200, 0), (50, 0.05)])
+def test_risk_parity_over_many_symbols_has_equal_risks(bars, added):
     rng = np.random.default_rng(0)
-    returns = rng.normal(size=(100, 150)) * rng.uniform(0.5, 2, 150) + rng.normal(size=(100, 1))
+    returns = rng.normal(size=(bars, 150)) * rng.uniform(0.5, 2, 150) + rng.normal(size=(bars, 1))
     weights = allocation.equal_risk(returns)
-    risks = weights * (returns.T @ returns @ weights)
+    risks = weights * (returns.T @ returns @ weights + added * (returns**2).sum(axis=0) * weights)
     assert risks == pytest.approx(risks.mean(), rel=1e-7)
 
 
