@@ -47,12 +47,12 @@ def least_variance(returns: Floats) -> Floats:
 def _solved(matrix: Floats, diagonal: Floats, right: Floats) -> Floats:
     """The x for which (matrix + diag(diagonal)) x = right."""
     if len(right) <= MOST_FACTORED:
-        return np.linalg.solve(matrix + np.diag(diagonal), right)
+        return np.asarray(np.linalg.solve(matrix + np.diag(diagonal), right), np.float64)
     from scipy.sparse.linalg import LinearOperator, cg
 
     system = LinearOperator(matrix.shape, lambda x: matrix @ x + diagonal * x, dtype=float)
     scaling = LinearOperator(matrix.shape, lambda x: x / diagonal, dtype=float)
-    return cg(system, right, rtol=1e-2, M=scaling)[0]
+    return np.asarray(cg(system, right, rtol=1e-2, M=scaling)[0], np.float64)
 
 
 def _summing_to_one(weights: Floats) -> Floats:

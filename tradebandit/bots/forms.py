@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from tradebandit.engine import Bools, Floats
 from tradebandit.errors import TradebanditError, shown
 from tradebandit.formats import stamp
 
-Table = pd.Series | pd.DataFrame
+Table: TypeAlias = pd.Series | pd.DataFrame
 BOOL = np.dtype(bool)
 
 

@@ -140,15 +140,16 @@ def _copy_exit(
     account: Record,
     holdings: np.ndarray,
     fills: np.ndarray,
+    bar: int,
     done: Record,
     shares: float,
 ) -> None:
-    """Trade `shares` at the moment and the price of a bot's fill."""
+    """Trade `shares` at the moment and the price of a bot's fill on `bar`."""
     symbol, holding = done.symbol, holdings[done.symbol]
-    revalue(panel, account, holdings, OPEN, done.bar)
-    account.equity += holding.shares * (done.quote - panel.prices[OPEN, symbol, done.bar])
+    revalue(panel, account, holdings, OPEN, bar)
+    account.equity += holding.shares * (done.quote - panel.prices[OPEN, symbol, bar])
     holding.reason, holding.target = done.reason, (holding.shares + shares) * done.quote / account.equity
-    bar, scale = np.int64(done.bar), scale_at(panel, symbol, np.int64(done.bar))
+    scale = scale_at(panel, symbol, bar)
     fill(rules, account, holding, fills, bar, done.phase, symbol, shares, done.quote, scale)
 
 
@@ -179,7 +180,7 @@ def _copy_exits(
             shares = np.sign(copied) * rounded(rules, abs(copied), scale_at(panel, symbol, bar))
             closes = not own.holders or (held + shares) * own.shares < 0
             if held if closes else abs(shares) * done.quote > least:
-                _copy_exit(panel, rules, account, holdings, fills, done, -held if closes else shares)
+                _copy_exit(panel, rules, account, holdings, fills, bar, done, -held if closes else shares)
 
 
 @step

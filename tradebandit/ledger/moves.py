@@ -53,18 +53,9 @@ def walk_moves(panel: Panel, rules: Rules, decisions: Ints) -> Moves:
         sides = np.ascontiguousarray(SIDES[:, np.arange(lead, stop) % 2, None])
         targets, begin = Targets(decisions[lead:stop], weights=sides, options=KEEPS_SHARES), int(edges[lead])
         walked = walk(panel, rules, targets, begin, int(edges[stop]), rows=(UNIT, GROSS), fills=True)
-        _split(
-            walked.paths,
-            walked.fills,
-            panel.interest[begin:],
-            edges[lead : stop + 1] - begin,
-            begin,
-            lead,
-            start,
-            moves.summaries,
-            moves.growth[begin - first :],
-            new_parts(),
-        )
+        interest, bars = panel.interest[begin:], edges[lead : stop + 1] - begin
+        summaries, growth = moves.summaries, moves.growth[begin - first :]
+        _split(walked.paths, walked.fills, interest, bars, begin, lead, start, summaries, growth, new_parts())
     return moves
 
 
@@ -151,4 +142,4 @@ def _join_blocks(
                 _join(paths, code, options, held + 2, paths, code + known)
                 _join(paths, code, options, held, paths, code)
         for lane in range(sides.shape[1]):
-            _join(totals, lane, paths, np.int64(sides[block, lane]), totals, lane)
+            _join(totals, lane, paths, sides[block, lane], totals, lane)

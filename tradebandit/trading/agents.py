@@ -125,12 +125,8 @@ class Agent:
                     "agent",
                 )
         judges_calls = self.takes_advice or (self.draws and track.has_positions)
-        if (
-            judges_calls
-            and track.panel.closes_only[0]
-            and not track.rules.at_close
-            and np.diff(track.decisions).max(initial=0) == 1
-        ):
+        closes_only = track.panel.closes_only[0] and not track.rules.at_close
+        if judges_calls and closes_only and np.diff(track.decisions).max(initial=0) == 1:
             raise TradebanditError(
                 f"{setup.name} has closes only, so with a decision on every bar no move is left for "
                 f"{self.name} to learn from. Use a wider --spacing, --fill close, or --agent recommended.",

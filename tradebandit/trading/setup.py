@@ -103,17 +103,8 @@ class Setup:
 
     def track(self, decisions: Ints, bots: Lineup) -> Track:
         learning, settings = int(decisions.searchsorted(self.first)), self.settings
-        return Track(
-            self.panel,
-            self.rules,
-            self.cash,
-            decisions,
-            bots,
-            learning,
-            -settings.short,
-            settings.reward,
-            self.player,
-        )
+        out, reward = -settings.short, settings.reward
+        return Track(self.panel, self.rules, self.cash, decisions, bots, learning, out, reward, self.player)
 
     def targets(self, bot: int, schedule: Ints | None) -> Targets:
         """Of the bot at that place, as written. It trades on the closes of `schedule`, or on all."""

@@ -188,17 +188,8 @@ class CopyAccounts(Accounts):
     def walk(self, book: Book | None = None, last: int | None = None, **outputs: Any) -> Walked:
         track = self.track
         book = book or Book.opened(len(self), track.panel.symbols, track.cash)
-        return ledger.copy(
-            track.panel,
-            track.rules,
-            track.tape(),
-            track.traded,
-            self.choices,
-            book,
-            self.band,
-            last,
-            **outputs,
-        )
+        panel, rules, tape = track.panel, track.rules, track.tape()
+        return ledger.copy(panel, rules, tape, track.traded, self.choices, book, self.band, last, **outputs)
 
     def chunks(self) -> Iterator[Self]:
         """One piece, so that the bots are walked once."""

@@ -149,39 +149,31 @@ class Track:
 
     def shadows(self, marks: Ints, fills: bool) -> Shadows:
         """`marks` are bars, and include the decisions."""
-
-        def walked(bots: Ints, first: int) -> Walked:
-            def run(targets: Targets, lanes: int) -> Walked:
-                book, ahead = Book.opened(lanes, self.panel.symbols), self.panel.last + 1
-                own = marks[marks >= first] - first
-                return ledger.walk(
-                    self.panel,
-                    self.rules.free,
-                    targets,
-                    first,
-                    ahead,
-                    book,
-                    rows=(UNIT, TARGET),
-                    marks=own,
-                    fills=fills,
-                )
-
-            return self.refusing_excess(self.bots.walk(bots, run), bots)
-
-        whole = walked(np.arange(len(self.bots)), int(self.decisions[0]))
-        paths, made, ruins = whole.paths, [whole.fills], []
+        whole = self._walk_from(int(self.decisions[0]), np.arange(len(self.bots)), marks, fills)
+        (units, targets), made, ruins = whole.paths, [whole.fills], []
         places = marks.searchsorted(self.decisions)
-        for bot in np.flatnonzero(paths[0, :, places[-1]] <= 0):
-            while paths[0, bot, places[-1]] <= 0:
-                round = int((paths[0, bot, places] <= 0).argmax())
-                again = walked(np.array([bot]), int(self.decisions[round]))
-                paths[:, bot, places[round] :], again.fills["lane"] = again.paths[:, 0], bot
+        for bot in np.flatnonzero(units[:, places[-1]] <= 0):
+            while units[bot, places[-1]] <= 0:
+                round = int((units[bot, places] <= 0).argmax())
+                again = self._walk_from(int(self.decisions[round]), np.array([bot]), marks, fills)
+                whole.paths[:, bot, places[round] :], again.fills["lane"] = again.paths[:, 0], bot
                 made.append(again.fills)
                 ruins.append((round - 1, int(bot)))
-        listed = np.concatenate(made, dtype=made[0].dtype) if ruins else whole.fills
-        return Shadows(
-            paths[0], paths[1], listed[np.argsort(listed["lane"], kind="stable")] if ruins else listed, ruins
-        )
+        if not ruins:
+            return Shadows(units, targets, whole.fills, ruins)
+        listed = np.concatenate(made, dtype=whole.fills.dtype)
+        return Shadows(units, targets, listed[np.argsort(listed["lane"], kind="stable")], ruins)
+
+    def _walk_from(self, first: int, bots: Ints, marks: Ints, fills: bool) -> Walked:
+        """Those bots' own accounts, up to their next orders."""
+        panel, rules, ahead = self.panel, self.rules.free, self.panel.last + 1
+        rows, marks = (UNIT, TARGET), marks[marks >= first] - first
+
+        def run(targets: Targets, lanes: int) -> Walked:
+            book = Book.opened(lanes, panel.symbols)
+            return ledger.walk(panel, rules, targets, first, ahead, book, rows=rows, marks=marks, fills=fills)
+
+        return self.refusing_excess(self.bots.walk(bots, run), bots)
 
     def refusing_excess(self, walked: Walked, bots: Ints) -> Walked:
         """`walked`, of those bots, unless one asked for more than the leverage allows."""
