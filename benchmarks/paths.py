@@ -39,7 +39,8 @@ def job(function, *arguments, **flags):
         if word is not True
     ]
     command = [function, *arguments, *words]
-    return lambda: command, lambda: getattr(tradebandit, function)(*arguments, **flags)
+    keywords = {"params" if key == "param" else key: value for key, value in flags.items()}
+    return lambda: command, lambda: getattr(tradebandit, function)(*arguments, **keywords)
 
 
 def jobs(folder):
@@ -52,7 +53,19 @@ def jobs(folder):
     def every_bar(function, **flags):
         return each(function, spacing="1bars", **flags)
 
-    for agent in [*AGENTS, "ucb1"]:
+    yield "backtest, one bot with exits", each("backtest", bots="strategies/breakout.py:stop=2atr:risk=0.02")
+    for bots in ("momentum", "portfolios"):
+        yield (
+            f"backtest --bots {bots}, 2 / 10 / 54 symbols",
+            [job("backtest", *basket[:n], bots=bots) for n in (2, 10, 54)],
+        )
+    windows = [f"slow=30:{29 + n}:{n}" for n in (30, 300, 3000)]
+    yield (
+        "sweep --param, 30 / 300 / 3,000 cells",
+        [job("sweep", files[1], bots="ma-cross", param=one) for one in windows],
+    )
+    yield "choose, 2 / 10 / 54 records", [job("choose", *basket[:n]) for n in (2, 10, 54)]
+    for agent in ("exp4", "recommended", "adahedge", "ucb1"):
         yield f"backtest --agent {agent}", each("backtest", agent=agent)
     yield "backtest --spacing 1bars", every_bar("backtest")
     yield "backtest --short", each("backtest", short=True)
@@ -63,8 +76,11 @@ def jobs(folder):
         "backtest, 100 / 1,000 / 10,000 seeds",
         [job("backtest", files[1], seeds=n) for n in (100, 1000, 10_000)],
     )
-    pairs = [f"ma-cross:5:{'/'.join(str(10 + n) for n in range(bots))}" for bots in (7, 50, 500)]
-    yield "backtest, 7 / 50 / 500 bots", [job("backtest", files[1], bots=bots) for bots in pairs]
+    pairs = [
+        f"ma-cross:{'/'.join(map(str, range(2, 12)))}:{'/'.join(str(20 + n) for n in range(bots // 10))}"
+        for bots in (50, 500, 5000)
+    ]
+    yield "backtest, 50 / 500 / 5,000 bots", [job("backtest", files[1], bots=bots) for bots in pairs]
     yield "backtest, 1 / 5 / 54 symbols", [job("backtest", *basket[:symbols]) for symbols in (1, 5, 54)]
     grid = {"spacing": "1bars,5bars,18bars", "learning_rate": "0.01:0.5:20"}
     yield "sweep, 60 cells", each("sweep", **grid)
@@ -82,15 +98,11 @@ def jobs(folder):
         "sweep, 1,000 cells × 100 / 1,000 / 10,000 seeds",
         [job("sweep", files[1], seeds=n, **cells) for n in (100, 1000, 10_000)],
     )
-    yield (
-        "sweep, 1,000 cells × 100 / 1,000 / 10,000 seeds, --no-verdict",
-        [
-            (lambda n=n: [*job("sweep", files[1], seeds=n, **cells)[0](), "--no-verdict"], None)
-            for n in (100, 1000, 10_000)
-        ],
-    )
-    for market, rounds in (("testbed", 1000), ("groups", 1000), ("portfolio", 1000), ("traffic", 15)):
-        sizes = [rounds * 10**power for power in range(3)]
+    for market, sizes in (
+        ("testbed", (1000, 10_000, 100_000)),
+        ("portfolio", (1000, 10_000)),
+        ("traffic", (15, 150)),
+    ):
         yield (
             f"simulate {market}, {' / '.join(f'{n:,}' for n in sizes)} rounds",
             [job("simulate", market, rounds=n) for n in sizes],
