@@ -17,6 +17,7 @@ import pyarrow.csv
 
 NAME_COLUMNS = ("symbol", "bot", "agent", "policy")
 """Text, even where it looks like a number, as Hong Kong's 0700 does."""
+RUN_BY_SPREADSHEETS = tuple("'=+-@\t\r")
 
 
 def stamp(moment: Any) -> str:
@@ -106,4 +107,4 @@ def read_csv(path: Path) -> pd.DataFrame:
 
 
 def _defuse(text: str) -> str:
-    return f"'{text}" if text.startswith(tuple("'=+-@\t\r")) else text
+    return f"'{text}" if text.startswith(RUN_BY_SPREADSHEETS) else text

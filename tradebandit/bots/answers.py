@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -133,7 +134,7 @@ def side_by_side(answers: Sequence[Answer], places: Sequence[Ints], bars: int) -
 def _run_built_in(bot: Bot, view: View) -> tuple[Any, int]:
     with indicators.noting_warmups() as warmups:
         said = bot.function(view, **bot.parameters)
-    return said, max([bot.warmup, *warmups])
+    return said, max(bot.warmup, 0, *warmups)
 
 
 def _run(bot: Bot, function: Callable[..., Any], view: View) -> tuple[Any, int]:
@@ -159,11 +160,11 @@ def _signals(bot: Bot, conditions: Sequence[NDArray[np.bool_]], short: bool) -> 
     if len(conditions) == 4 and not short and conditions[2].any():
         raise bot.refusal("it sells short, which needs --short")
     reverses = short and len(conditions) == 2
+    if not short and len(conditions) == 2:  # the usual case, at half the cost: BUY is 1, and SELL is 2
+        sell = conditions[1].view(BYTE)
+        return sell + sell + conditions[0].view(BYTE)
     flags = REVERSING if reverses else FLAGS
-    signals = conditions[-1].view(BYTE) * flags[len(conditions) - 1]
-    for place in range(len(conditions) - 1):
-        bits = conditions[place].view(BYTE)
-        signals |= bits * flags[place] if place or reverses else bits  # BUY is 1
+    signals = reduce(np.add, (one.view(BYTE) * flag for one, flag in zip(conditions, flags, strict=True)))
     return signals | np.uint8(STARTS_SHORT) if reverses else signals
 
 

@@ -31,7 +31,8 @@ def targets_of(
 
 def ledger_options(own: Options, scheduled: bool) -> np.ndarray:
     drift = own.drift if own.drift is not None else ALWAYS if scheduled else DRIFT
-    return options(*own.shares, own.max_bars or 0, drift, np.nan, scheduled)
+    stop, trail, take = own.shares
+    return options(stop, trail, take, own.max_bars or 0, drift, np.nan, scheduled)
 
 
 @lru_cache(maxsize=256)

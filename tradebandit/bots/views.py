@@ -91,7 +91,8 @@ class View:
     @cached_property
     def _frame(self) -> pd.DataFrame:
         values = np.array(list(self.columns.values()), float).T
-        return pd.DataFrame(values, self.index, list(self.columns), copy=False)
+        names = pd.Index(list(self.columns), object)  # looked up quicker than pandas' own strings
+        return pd.DataFrame(values, self.index, names, copy=False)
 
     def table(self, name: str) -> pd.DataFrame | pd.Series:
         values = self.columns[name].copy("F")

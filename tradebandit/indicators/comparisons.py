@@ -12,12 +12,14 @@ from tradebandit.indicators.kinds import FLOAT, Values, like, numbers
 from tradebandit.indicators.rolling import steady
 from tradebandit.indicators.warmups import NOTING, first_row
 
+BOOL, PACKED = np.dtype(bool), (FLOAT.itemsize,)
+
 
 def above(a: Values, b: Values, scale: Values = None) -> Values:
     """Where `a` is above `b` by more than rounding noise. `scale` is the size of the numbers behind them."""
     plain = scale is None and type(a) is type(b) is np.ndarray and a.dtype is b.dtype is FLOAT
-    if plain and a.strides == b.strides == (FLOAT.itemsize,) and len(a) == len(b):
-        out = np.empty(len(a), np.bool_)
+    if plain and a.strides == b.strides == PACKED and len(a) == len(b):
+        out = np.empty(len(a), BOOL)
         kernels.above(a := steady(a), steady(b), a, out)
         return out
     model, arrays = _side_by_side(a, b, *([] if scale is None else [scale]))

@@ -46,14 +46,14 @@ class Memory:
             self._bytes += array.nbytes + ENTRY_BYTES
             self._frozen[id(array)] = array  # held, so that no other array gets its id
             return id(array)
-        contents = array.tobytes("A")
-        sample = array.shape, array.flags.f_contiguous, contents[:: len(contents) // SAMPLES | 1]
+        flat = array.ravel("A")
+        sample = array.shape, array.flags.f_contiguous, flat[:: len(flat) // SAMPLES | 1].tobytes()
         alike = self._contents.setdefault(sample, [])
         for known, tag in alike:
-            if known == contents:
+            if known.startswith(flat.data):  # they are equally long, and this compares without a copy
                 return tag
-        self._bytes += len(contents) + ENTRY_BYTES
-        alike.append((contents, tag := next(self._tags)))
+        self._bytes += flat.nbytes + ENTRY_BYTES
+        alike.append((flat.tobytes(), tag := next(self._tags)))
         return tag
 
     def keep(self, key: Hashable, result: Any, size: int) -> None:

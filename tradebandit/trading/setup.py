@@ -9,7 +9,6 @@ import numpy as np
 
 from tradebandit import data
 from tradebandit.bots import Answer, Bot
-from tradebandit.bots.options import Options
 from tradebandit.bots.portfolios import OPTIMISERS
 from tradebandit.bots.targets import targets_of
 from tradebandit.engine import Ints
@@ -108,11 +107,8 @@ class Setup:
 
     def targets(self, bot: int, schedule: Ints | None) -> Targets:
         """Of the bot at that place, as written. It trades on the closes of `schedule`, or on all."""
-        return self._targets(self.bots[bot].options, self.answers[bot], schedule)
-
-    def _targets(self, options: Options, said: Answer, schedule: Ints | None) -> Targets:
         bars, leverage = self.universe.calendar.bars, self.settings.leverage
-        return targets_of(options, said, bars, schedule, self._closes, leverage)
+        return targets_of(self.bots[bot].options, self.answers[bot], bars, schedule, self._closes, leverage)
 
     @cached_property
     def _closes(self) -> np.ndarray:

@@ -19,7 +19,7 @@ from tradebandit.markets.trading.accounts import BotAccounts
 from tradebandit.markets.trading.track import Track
 from tradebandit.schedule import Spacing
 
-BATCH_VALUES = 1_000_000
+BATCH_VALUES = 750_000
 """Cells times bars times symbols that are walked at once: enough to hide Python's cost for each."""
 LEAST_BATCH = 16
 TASK_SECONDS = 0.25
