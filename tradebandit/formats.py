@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet
 
 NAME_COLUMNS = ("symbol", "bot", "agent", "policy")
 """Text, even where it looks like a number, as Hong Kong's 0700 does."""
@@ -86,6 +87,13 @@ def _spelt_once(same: list[Any]) -> list[Any]:
     if len(same) > 1 and pa.types.is_floating(same[0].type):
         return [same[0].cast(pa.string())] * len(same)
     return same
+
+
+def write_parquet(table: pd.DataFrame, path: Path) -> None:
+    """Write the columns of `table`. Only text repeats enough to pay for a dictionary."""
+    columns = pa.table([pa.array(column) for _, column in table.items()], names=[*map(str, table.columns)])
+    texts = [field.name for field in columns.schema if not pa.types.is_primitive(field.type)]
+    pyarrow.parquet.write_table(columns, path, use_dictionary=texts, write_statistics=False)
 
 
 def read_csv(path: Path) -> pd.DataFrame:

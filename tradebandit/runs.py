@@ -16,7 +16,7 @@ import pyarrow.parquet
 
 from tradebandit import workspace
 from tradebandit.errors import TradebanditError
-from tradebandit.formats import plain, read_csv, to_json, write_csv
+from tradebandit.formats import plain, read_csv, to_json, write_csv, write_parquet
 
 FORMAT = 2
 FOLDER = "backtests"
@@ -114,7 +114,7 @@ def save_run(
             for name, table in tables.items():
                 (scratch / name).parent.mkdir(parents=True, exist_ok=True)
                 if name.endswith(".parquet"):
-                    table.to_parquet(scratch / name, index=False, use_dictionary=False)
+                    write_parquet(table, scratch / name)
                 else:
                     write_csv(table, scratch / name)
             scratch.rename(path)

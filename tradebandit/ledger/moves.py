@@ -4,6 +4,7 @@ In a round such a lane can only stay out, sell, buy or stay in. Those four are w
 summary is joined from theirs.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ BLOCK = 7
 """Rounds to a byte of recorded sides. Its lowest bit is the side held before them."""
 SIDES = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]])
 """Four lanes' positions in even and in odd rounds. Between them they make every move in every round."""
+MOVES = (SIDES[:, ::-1] + 2 * SIDES).astype(np.int64)
 KEEPS_SHARES = options(out=0.0)
 
 
@@ -45,18 +47,39 @@ class Moves(NamedTuple):
 def walk_moves(panel: Panel, rules: Rules, decisions: Ints) -> Moves:
     rounds, first = len(decisions), int(decisions[0])
     moves = Moves(np.zeros((rounds, 4, FIELDS)), np.ones((panel.last + 1 - first, 4)))
-    edges = np.append(decisions, panel.last)
-    # Trading on every round wears an account away, so the walks start afresh before it could underflow.
-    stretch = int(200 / (2 * (rules.fee + rules.slippage) + 1e-3))
-    for start in range(0, rounds, stretch):
-        lead, stop = max(start - 1, 0), min(start + stretch, rounds)
-        sides = np.ascontiguousarray(SIDES[:, np.arange(lead, stop) % 2, None])
-        targets, begin = Targets(decisions[lead:stop], weights=sides, options=KEEPS_SHARES), int(edges[lead])
-        walked = walk(panel, rules, targets, begin, int(edges[stop]), rows=(UNIT, GROSS), fills=True)
-        interest, bars = panel.interest[begin:], edges[lead : stop + 1] - begin
+    for lead, start, targets, edges in _stretches(panel, rules, decisions):
+        begin = int(edges[0])
+        walked = walk(panel, rules, targets, begin, int(edges[-1]), rows=(UNIT, GROSS), fills=True)
+        interest, bars = panel.interest[begin:], edges - begin
         summaries, growth = moves.summaries, moves.growth[begin - first :]
         _split(walked.paths, walked.fills, interest, bars, begin, lead, start, summaries, growth, new_parts())
     return moves
+
+
+def growth_by_round(panel: Panel, rules: Rules, decisions: Ints) -> Floats:
+    """`Moves.growth` as if each round were one bar, which is all that a lane's last value needs."""
+    growth = np.ones((len(decisions) + 1, 4))
+    for lead, start, targets, edges in _stretches(panel, rules, decisions):
+        walked = walk(
+            panel, rules, targets, int(edges[0]), int(edges[-1]), rows=(UNIT,), marks=edges - edges[0]
+        )
+        units = walked.paths[0, :, start - lead :]
+        rounds = np.arange(start, lead + len(edges) - 1)
+        growth[rounds + 1, MOVES[:, rounds % 2]] = units[:, 1:] / units[:, :-1]
+    return growth
+
+
+def _stretches(panel: Panel, rules: Rules, decisions: Ints) -> Iterator[tuple[int, int, Targets, Ints]]:
+    """Trading on every round wears an account away, so the walks start afresh before it could underflow.
+
+    Each has the round at which it begins, the first that counts, its targets, and the bars around its rounds.
+    """
+    edges, length = np.append(decisions, panel.last), int(200 / (2 * (rules.fee + rules.slippage) + 1e-3))
+    for start in range(0, len(decisions), length):
+        lead, stop = max(start - 1, 0), min(start + length, len(decisions))
+        sides = np.ascontiguousarray(SIDES[:, np.arange(lead, stop) % 2, None])
+        targets = Targets(decisions[lead:stop], weights=sides, options=KEEPS_SHARES)
+        yield lead, start, targets, edges[lead : stop + 1]
 
 
 @folder_kernel
@@ -87,7 +110,7 @@ def _split(
             ):
                 fee, trades, made = fills[made].fee / units[bar], 1.0, made + 1
             if round >= start:
-                move = int(SIDES[lane, 1 - round % 2] + 2 * SIDES[lane, round % 2])
+                move = MOVES[lane, round % 2]
                 summary = summaries[round, move]
                 summarise_path(units[bar : end + 1], units[bar:], gross[bar:], interest[bar:], summary, parts)
                 summary[FEES], summary[TRADES] = fee, trades

@@ -176,7 +176,7 @@ def test_a_failed_write_leaves_no_half_run(cli, home, prices, monkeypatch):
     def full(*arguments, **options):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(pd.DataFrame, "to_parquet", full)
+    monkeypatch.setattr("pyarrow.parquet.write_table", full)
     assert "No space" in cli("backtest", prices).err and not list(home.glob("backtests/*"))
 
 

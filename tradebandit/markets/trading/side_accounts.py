@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tradebandit.engine import Floats, Ints, kernel
-from tradebandit.ledger.moves import BLOCK, join_moves
-from tradebandit.ledger.summaries import GROWTH
+from tradebandit.ledger.moves import BLOCK, growth_by_round, join_moves
 from tradebandit.markets.trading.accounts import PositionAccounts
 
 
@@ -29,8 +28,10 @@ class LongOrCashAccounts(SideAccounts):
         return join_moves(self.track.moves.summaries, self.track.learning, self._sides)
 
     def growth(self) -> Floats:
-        # Not from the track's cache: a start day's moves are used once, and are as large as the bars.
-        return join_moves(self.track.walk_moves().summaries, self.track.learning, self._sides)[:, GROWTH]
+        track, totals = self.track, np.zeros((1, 1, len(self)))
+        growth, rounds = growth_by_round(track.panel, track.rules, track.traded), len(track.traded)
+        _chain(self._sides, track.learning, np.arange(rounds), growth, np.array([rounds]), 1.0, totals)
+        return totals[0, 0]
 
     def equity(self, marks: Ints | None = None) -> Floats:
         marks = np.arange(len(self.track.times)) if marks is None else marks

@@ -188,9 +188,8 @@ class Track:
             "leverage",
         )
 
-    def walk_moves(self) -> Moves:
+    @cached_property
+    def moves(self) -> Moves:
         moves = walk_moves(self.panel, self.rules, self.traded)
         moves.summaries[:-1, :, REWARD] = self.rewards[self.learning :].repeat(2, axis=1)
         return moves
-
-    moves = cached_property(walk_moves)
