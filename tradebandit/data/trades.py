@@ -12,7 +12,7 @@ from tradebandit.data.prices import Prices
 from tradebandit.data.reading import dates, names, numbers, tickers
 from tradebandit.data.reading.columns import dated_rows
 from tradebandit.data.reading.files import read_table
-from tradebandit.data.reading.table import Table
+from tradebandit.data.reading.table import Table, first_where
 from tradebandit.workspace import typed_path
 
 _LONG = "long buy bought b l compra largo kauf achat kupno dluga"
@@ -40,7 +40,7 @@ def read_trades(
         ~np.isnat(dates.read_times(table, *columns, order).wall)
         for columns in ((entry, entry_clock), (exit_, exit_clock))
     )
-    for row in np.flatnonzero(left & ~entered)[:1]:
+    if (row := first_where(left & ~entered)) is not None:
         raise table.error(f"the entry {table.quote(entry, row)} is no date. Mend or remove that trade.")
     if unfinished := (entered & ~left).sum():
         notes.append(f"Trades without an exit were left out, as still open: {unfinished:,}.")
@@ -55,9 +55,9 @@ def read_trades(
             "The trades state a time zone and the prices do not, so their times are taken as written."
         )
     (profits,), _ = numbers.read_numbers(table, [profit], options.decimal)
-    for row in np.flatnonzero(np.isnan(profits))[:1]:
+    if (row := first_where(np.isnan(profits))) is not None:
         raise table.error(f"the profit {table.quote(profit, row)} is no number. Mend or remove that trade.")
-    for row in np.flatnonzero(exit_time < entry_time)[:1]:
+    if (row := first_where(exit_time < entry_time)) is not None:
         raise table.error(f"the exit {table.quote(exit_, row)} is before its entry. Mend that trade.")
     sides, origin = _sides(table)
     notes.append(f"Profits are from the column {table.label(profit)}, and {origin}.")

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from tradebandit.data import clock
 from tradebandit.data.options import DATE_ORDERS
 from tradebandit.data.reading import names
-from tradebandit.data.reading.table import Table
+from tradebandit.data.reading.table import Table, first_where
 
 _MONTHS = [
     "jan ene sty", "feb fev lut", "mar mrz maer", "apr abr avr kwi", "may mai maj", "jun juin cze",
@@ -67,7 +67,7 @@ def read_days(table: Table, column: int, text: pa.Array, order: str | None) -> t
     likely = _likeliest(readings)
     (order, days), *others = likely.items()
     for other, rival in others:
-        for place in np.flatnonzero(days.view("i8") != rival.view("i8"))[:1]:
+        if (place := first_where(days.view("i8") != rival.view("i8"))) is not None:
             raise table.error(
                 f"the date {table.quote(column, int(np.argmax(places == place)))} may be {days[place]} or "
                 f"{rival[place]}. Pass --date-order {order} or --date-order {other}."

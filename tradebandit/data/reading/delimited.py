@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from tradebandit.data.reading import names
 from tradebandit.data.reading.layout import HEAD_ROWS, Layout, find_layout, no_table
-from tradebandit.data.reading.table import Table, headed_table
+from tradebandit.data.reading.table import Table, first_where, headed_table
 from tradebandit.errors import TradebanditError
 
 MAX_STRAY_LINES = 100_000
@@ -70,7 +69,7 @@ def text_table(source: str, text: bytes, decimal: str | None) -> Table:
                     _require_closed_quote(source, line, cell, separator)
     named = max((place + 1 for place, name in enumerate(table.names) if name), default=layout.width)
     for column in range(named, layout.width):
-        for row in np.flatnonzero(cells[column].notna())[:1]:
+        if (row := first_where(cells[column].notna())) is not None:
             raise _too_wide(source, cells.index[row], separator)
     return table
 

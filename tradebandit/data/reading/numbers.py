@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tradebandit.data.reading.table import Table
+from tradebandit.data.reading.table import Table, first_where
 
 _SPACES = "\\s\u00a0\u202f\u2009"
 _CODES = "usd|eur|gbp|gbx|chf|pln|jpy|cad|aud|mxn|inr|sek|nok|dkk|z[lł³]|kr"
@@ -79,7 +79,7 @@ def read_numbers(
         found = typed[column] if column not in parts else _floats(_rewritten(*parts[column], mark))
         if column in parts:
             wrong = np.isnan(found) & _holds(texts[column], r"\pN")
-            for row in np.flatnonzero(wrong & ~np.isnan(values[0]) if values else wrong)[:1]:
+            if (row := first_where(wrong & ~np.isnan(values[0]) if values else wrong)) is not None:
                 raise table.error(
                     f"{table.quote(column, row)} ({table.label(column)}) is not a number with the decimal "
                     f"mark {mark!r}. Mend it, or set --decimal."
@@ -132,7 +132,7 @@ def _mark(table: Table, digits: dict[int, pa.Array], doubt_points: bool) -> str:
         point, comma = (_holds(text, pattern) for pattern in _WITH_MARK.values())
         votes["."] += int((point & ~comma).sum())
         votes[","] += int((comma & ~point).sum())
-        for row in np.flatnonzero(point & comma & _holds(text, "[.,]" if doubt_points else ","))[:1]:
+        if (row := first_where(point & comma & _holds(text, "[.,]" if doubt_points else ","))) is not None:
             unsure = unsure or table.quote(column, row)
     if unsure and not any(votes.values()):
         raise table.error(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import ArrayLike
 
 from tradebandit.data.reading import names
 from tradebandit.errors import TradebanditError
@@ -111,3 +112,9 @@ def as_text(cell: Any) -> str:
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() else f"{cell:.17e}"
     return str(cell)
+
+
+def first_where(holds: ArrayLike) -> int | None:
+    """The first row on which something holds, if there is one."""
+    rows = np.flatnonzero(holds)
+    return int(rows[0]) if len(rows) else None

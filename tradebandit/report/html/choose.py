@@ -8,7 +8,7 @@ import pandas as pd
 from tradebandit.report import records
 from tradebandit.report.figures import count, number, percent
 from tradebandit.report.html import charts, palette
-from tradebandit.report.html.account import Account, drawdowns, returns, weights
+from tradebandit.report.html.account import EquityCurve, drawdowns, returns, weights
 from tradebandit.report.html.equity import curve, log_figure
 from tradebandit.report.html.page import Chart, Page, Row, Section, Table, Tile, facts, side_by_side
 from tradebandit.report.metrics import METRIC_FORMS, unsigned
@@ -33,7 +33,7 @@ def page(run: SavedRun) -> Page:
     )
     name, colours, ranked = summary["agent"]["name"], weights.colours(held), records.by_weight(summary)
     times, own, equal = (equity[key].to_numpy() for key in ("date", "equity", "equal"))
-    account = Account(name, times, own, equal, "equal weights")
+    account = EquityCurve(name, times, own, equal, "equal weights")
     history = weights.chart(held, [""], colours, name)
     history.caption = "What was held at each date, from the returns up to it."
     return Page(

@@ -8,7 +8,7 @@ import pandas as pd
 from tradebandit.report import orders
 from tradebandit.report.figures import advice, count, number, percent, position, shares
 from tradebandit.report.html import palette, prices
-from tradebandit.report.html.account import Account, drawdowns, ledger, returns, weights
+from tradebandit.report.html.account import EquityCurve, drawdowns, ledger, returns, weights
 from tradebandit.report.html.equity import HOLDING, curve, log_figure
 from tradebandit.report.html.page import Chart, Page, Row, Section, Table, Tile, facts
 from tradebandit.report.metrics import MAIN, TRIPS, unsigned
@@ -164,7 +164,7 @@ def _so_far(summary: dict[str, Any], tables: Mapping[str, pd.DataFrame], money: 
     if len(table) < 2:
         return []
     own, held = (cash * table[key].to_numpy(float) for key in ("unit", "buy_and_hold_unit"))
-    account = Account(orders.subject(summary), table["date"].to_numpy(), own, held, summary["benchmark"])
+    account = EquityCurve(orders.subject(summary), table["date"].to_numpy(), own, held, summary["benchmark"])
     traces = [
         t for name, values, colour in account.pair for t in curve(name, account.times, values, colour, 1.8)
     ]

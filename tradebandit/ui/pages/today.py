@@ -16,7 +16,7 @@ from tradebandit.ui.offered import FORMS
 from tradebandit.ui.pages import jobs
 
 blueprint = Blueprint("today", __name__)
-Account = Mapping[str, Any]
+Status = Mapping[str, Any]
 """An entry of `paper.accounts()`."""
 NEEDS = {
     "unreadable": "cannot be opened",
@@ -51,7 +51,7 @@ def account(name: str) -> str:
     return render_template("account.html", page=paper.page(name))
 
 
-def _needs(account: Account) -> list[str]:
+def _needs(account: Status) -> list[str]:
     if account["error"]:
         return ["unreadable"]
     last = account["last_run"]
@@ -65,7 +65,7 @@ def _needs(account: Account) -> list[str]:
     ]
 
 
-def _summary(found: Sequence[Account]) -> str:
+def _summary(found: Sequence[Status]) -> str:
     needs = [set(_needs(account)) for account in found]
     due = sum("due" in one for one in needs)
     troubled = sum(bool(one & {"unreadable", "failed", "overdue"}) for one in needs)
@@ -73,7 +73,7 @@ def _summary(found: Sequence[Account]) -> str:
     return f"{said}, and {troubled} to look into." if troubled else f"{said}."
 
 
-def _chart(account: Account) -> Chart | None:
+def _chart(account: Status) -> Chart | None:
     if account["error"] or not account["as_of"]:
         return None
     try:

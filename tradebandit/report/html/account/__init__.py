@@ -10,7 +10,7 @@ from tradebandit.report.html.equity import HOLDING
 
 
 @dataclass(frozen=True)
-class Account:
+class EquityCurve:
     """One run's equity beside its benchmark's. With deposits, they are a unit's value."""
 
     name: str

@@ -4,13 +4,13 @@ from tradebandit.evaluation.curves import Falls, drawdown
 from tradebandit.formats import stamp
 from tradebandit.report.figures import duration, percent
 from tradebandit.report.html import charts, palette
-from tradebandit.report.html.account import Account
+from tradebandit.report.html.account import EquityCurve
 from tradebandit.report.html.page import Chart, Row, Table
 
 WORST = 5
 
 
-def blocks(account: Account, among_runs: str = "") -> list[Chart | Table]:
+def blocks(account: EquityCurve, among_runs: str = "") -> list[Chart | Table]:
     """`among_runs` says how deep the other runs fell."""
     times, under = account.times, drawdown(account.equity)
     most = charts.detail(times, 2000)

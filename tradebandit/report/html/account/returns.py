@@ -8,7 +8,7 @@ from tradebandit.engine import Floats
 from tradebandit.evaluation.curves import calendar_returns, changes, rolling
 from tradebandit.report.figures import percent
 from tradebandit.report.html import charts, palette
-from tradebandit.report.html.account import Account
+from tradebandit.report.html.account import EquityCurve
 from tradebandit.report.html.page import Chart, Row, Table
 from tradebandit.report.html.thinning import stretches
 
@@ -16,7 +16,7 @@ SHORTEST_WINDOW = 10
 MOST_WINDOWS = 20_000
 
 
-def blocks(account: Account, bars_per_year: float, cash: Floats | None) -> list[Chart | Table]:
+def blocks(account: EquityCurve, bars_per_year: float, cash: Floats | None) -> list[Chart | Table]:
     """`cash` is the growth of money that only earns interest, if there is any."""
     return [
         monthly(account),
@@ -26,7 +26,7 @@ def blocks(account: Account, bars_per_year: float, cash: Floats | None) -> list[
     ]
 
 
-def monthly(account: Account) -> Table:
+def monthly(account: EquityCurve) -> Table:
     months, returns = calendar_returns(account.times, account.equity, "M")
     by_month = dict(zip(months.astype(int).tolist(), returns.tolist(), strict=True))
     years, own = calendar_returns(account.times, account.equity, "Y")
@@ -40,7 +40,7 @@ def monthly(account: Account) -> Table:
     return Table("Monthly returns", caption, ["", *month_abbr[1:], "Year", account.benchmark], rows[::-1])
 
 
-def _yearly(account: Account) -> Chart:
+def _yearly(account: EquityCurve) -> Chart:
     traces = []
     for name, equity, colour in account.pair:
         years, returns = calendar_returns(account.times, equity, "Y")
@@ -50,7 +50,7 @@ def _yearly(account: Account) -> Chart:
     return Chart("Yearly returns", f"Of {account.whose}, by calendar year.", {"": figure}, False)
 
 
-def _spread(account: Account) -> Chart:
+def _spread(account: EquityCurve) -> Chart:
     views = {}
     for label, unit in (("Months", "M"), ("Days", "D")):
         returns = [calendar_returns(account.times, equity, unit)[1] for _, equity, _ in account.pair]
@@ -70,7 +70,7 @@ def _spread(account: Account) -> Chart:
     return Chart("Spread of returns", f"How often each return came, and when: {account.whose}.", views, False)
 
 
-def _rolling(account: Account, bars_per_year: float, cash: Floats | None) -> list[Chart]:
+def _rolling(account: EquityCurve, bars_per_year: float, cash: Floats | None) -> list[Chart]:
     count, year = len(account.times) - 1, round(bars_per_year)
     window = min(max(year, SHORTEST_WINDOW), count // 4)
     if window < SHORTEST_WINDOW:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from tradebandit.report.backtests import Outcome
 from tradebandit.report.html import palette, prices
-from tradebandit.report.html.account import Account, weights
+from tradebandit.report.html.account import EquityCurve, weights
 from tradebandit.runs import SavedRun
 
 
@@ -15,7 +15,7 @@ class Saved(Outcome):
         super().__init__(run.result)
         self.run, self.money = run, prices.money(self.data)
         self.trades, self.curves, self.equity = map(run.table, ["trades.csv", "curves.parquet", "equity.csv"])
-        self.account = Account(
+        self.account = EquityCurve(
             self.chosen,
             self.curves["date"].to_numpy(),
             self.equity.get("unit_value", self.equity["equity"]).to_numpy(float),

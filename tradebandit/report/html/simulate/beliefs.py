@@ -49,7 +49,7 @@ def _animation(rows: pd.DataFrame, draw: Callable[[Frame, str], list[Trace]], sa
     colour, places, frames = saved.colours[rows["policy"].iloc[0]], np.arange(len(arms), dtype=float), {}
     means = columns.get("true_mean", np.full((1, 1), np.nan))[0]
     shows_means = draw is not _probabilities and np.isfinite(means).all()
-    truth = [charts.dots("true mean", places, means, palette.INK, 18, "line-ew-open")] * bool(shows_means)
+    truth = [charts.dots("true mean", places, means, palette.INK, 18, "line-ew-open")] if shows_means else []
     for index, number in enumerate(columns["round"][:, 0]):
         frame = {key: values[index] for key, values in columns.items()} | {"place": places}
         frames[f"{number:,.0f}"] = draw(frame, colour) + truth
