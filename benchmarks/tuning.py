@@ -5,11 +5,13 @@ and the report. Our time is that of `sweep`, saving included, less that of a swe
 the jobs whose name holds it.
 """
 
+import gc
 import math
 import sys
 from functools import partial
 from itertools import product
 from pathlib import Path
+from timeit import timeit
 from types import SimpleNamespace
 
 import pandas as pd
@@ -23,6 +25,7 @@ CROSSES = {"fast": range(2, 102), "slow": range(110, 309, 2), "stop": [0.05], "t
 LEVELS = {"window": range(2, 27), "low": range(20, 40), "high": range(61, 81)}
 ROTATIONS = {"window": range(5, 255, 5), "top": range(1, 11), "every": ["5bars", "21bars"]}
 TIMINGS = {"window": range(5, 255), "every": ["5bars", "21bars"]}
+TURNS = 6
 PEER_CELLS, PEER_PORTFOLIOS = 2000, 20
 
 
@@ -43,12 +46,14 @@ def sample(params, count):
     return cells[:: len(cells) // count | 1]
 
 
-def ours(sources, bot, params):
-    """Cells a second."""
+def rates(play, sources, bot, params):
+    """The peer's runs a second, and ours. They take turns, so that a busy spell slows both alike."""
     sweep = partial(tradebandit.sweep, sources, bots=[bot], workers=1, verdict=False, report=False)
     one = {name: values[:1] for name, values in params.items()}
-    start_up, seconds = (fastest(partial(sweep, params=grid)) for grid in (one, params))
-    return math.prod(map(len, params.values())) / (seconds - start_up)
+    calls, runs = [play, partial(sweep, params=one), partial(sweep, params=params)], len(play())
+    turns = [[timeit(call, gc.enable, number=1) for call in calls] for _ in range(TURNS)]
+    theirs, start_up, seconds = map(min, zip(*turns, strict=True))
+    return runs / theirs, math.prod(map(len, params.values())) / (seconds - start_up)
 
 
 def in_the_bot(function, prices, params):
@@ -56,7 +61,7 @@ def in_the_bot(function, prices, params):
     own = {name: values for name, values in params.items() if name not in ("stop", "take", "every")}
     calls = [dict(zip(own, values, strict=True)) for values in sample(own, 50)]
     with indicators.remembering():
-        seconds = fastest(lambda: [function(prices, **values) for values in calls]) / len(calls)
+        seconds = fastest(lambda: [function(prices, **values) for values in calls], 9) / len(calls)
     return seconds * math.prod(map(len, own.values())) / math.prod(map(len, params.values()))
 
 
@@ -101,8 +106,7 @@ def jobs(folder):
 def against_peers(folder, word):
     for name, rival, play, sources, bot, params in jobs(folder):
         if word in name:
-            theirs = len(play()) / fastest(play, 2)
-            rate, share = ours(sources, bot, params), ""
+            (theirs, rate), share = rates(play, sources, bot, params), ""
             if callable(bot):
                 prices = sources if bot is cross else SimpleNamespace(close=table_of(sources, "close"))
                 share = f"{1 - in_the_bot(bot, prices, params) * rate:.0%}"
