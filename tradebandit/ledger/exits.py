@@ -10,6 +10,8 @@ from tradebandit.ledger.book import AT_GAP, GONE, INSIDE, MAX_BARS, STOP, TAKE, 
 from tradebandit.ledger.broker import fill, order, scale_at
 from tradebandit.ledger.panel import DELISTED, HIGH, LOW, OPEN, TRADING, Panel
 
+STRIDE = 16
+
 
 @step
 def levels(options: Record, holding: Record, side: float, peak: float) -> tuple[float, float, float]:
@@ -20,6 +22,20 @@ def levels(options: Record, holding: Record, side: float, peak: float) -> tuple[
         peak - abs(peak) * options.trail - holding.trail_gap,
         side * entry + entry * options["take"] + holding.take_gap,  # a record's .take is a method
     )
+
+
+@step
+def _calm(worst: np.ndarray, best: np.ndarray, side: float, guard: float, take: float) -> int:
+    """How many of the first bars surely reach neither level. They are ruled out a vector at a time."""
+    count = 0
+    while count + STRIDE <= len(worst):
+        lows, highs, reached = worst[count:], best[count:], False
+        for bar in range(STRIDE):
+            reached |= (side * lows[bar] <= guard) | (side * highs[bar] >= take)
+        if reached:
+            break
+        count += STRIDE
+    return count
 
 
 @step
@@ -45,7 +61,7 @@ def first_exit(panel: Panel, options: Record, holdings: np.ndarray, start: int, 
         peak = side * holding.peak
         stop, trail, take = levels(options, holding, side, peak)
         guard, trails = max(stop, trail), options.trail < np.inf
-        for offset in range(len(worst)):
+        for offset in range(0 if trails else _calm(worst, best, side, guard, take), len(worst)):
             if side * worst[offset] <= guard or side * best[offset] >= take:
                 found = start + offset
                 break
