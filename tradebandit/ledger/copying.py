@@ -255,6 +255,72 @@ def _next_deposit(rules: Rules, start: int, end: int) -> int:
     return end
 
 
+@step
+def _copy_lane(
+    panel: Panel,
+    rules: Rules,
+    no_costs: Rules,
+    tape: Tape,
+    choices: Choices,
+    stakes: Stakes,
+    book: Book,
+    outputs: Outputs,
+    last: int,
+    lane: int,
+) -> None:
+    path, fills, first, real = outputs.path, outputs.fills, choices.bars[0], min(last, len(panel.times) - 1)
+    last = real if rules.at_close else last
+    delay, phase = (0, AT_CLOSE) if rules.at_close else (1, AT_OPEN)
+    account, holdings, active = book.accounts[lane], book.holdings[lane], stakes.chosen[:0]
+    rewind(tape, stakes)
+    begin(book, lane, path, first, len(rules.deposits) > 0)
+    bar, round = mark(panel, rules, account, holdings, path, first, first), 0
+    cash, unit, tallied = account.equity, path[UNIT, first], False
+    while account.equity > 0:
+        if not rules.at_close:
+            if bar == real:
+                tally(panel, account, outputs, first, real, cash)
+                tallied = True
+            if bar == last:
+                break
+            account.cash += accrued(panel, rules, account.cash, account.shorted, bar + 1)
+        decided = round < len(choices.bars) and choices.bars[round] == bar
+        if decided:
+            active = stakes.chosen[: choose(tape, choices, stakes, lane, round, bar + delay, phase)]
+            round += 1
+        band = narrowed(choices.band, stakes, active) if bar > first else 0.0
+        left = _trade(panel, rules, tape, stakes, active, account, holdings, outputs, bar, decided, band)
+        if left >= 0:
+            close_down(panel, account, holdings, path, fills, no_costs, bar + delay, path.shape[1] - 1, left)
+            break
+        if rules.at_close:
+            mark(panel, rules, account, holdings, path, bar, bar)
+            path[UNIT, first] = unit  # the first fee counts in the first return
+            if bar == last:
+                break
+            account.cash += accrued(panel, rules, account.cash, account.shorted, bar + 1)
+        end = real if bar < real else last
+        if round < len(choices.bars):
+            end = min(end, choices.bars[round])
+        end = bar + 1 if account.due else max(bar + 1, next_event(tape, stakes, active, end))
+        end, alive = _next_deposit(rules, bar + 1, end), True
+        if end > bar + 1:
+            bar = mark(panel, rules, account, holdings, path, bar + 1, end - 1)
+            account.cash += accrued(panel, rules, account.cash, account.shorted, end)
+            alive = account.equity > 0
+        if alive:
+            _copy_exits(panel, rules, tape, stakes, active, account, holdings, fills, end)
+            bar = mark(panel, rules, account, holdings, path, end, end)
+        if account.equity <= 0:
+            close_down(panel, account, holdings, path, fills, no_costs, bar, path.shape[1] - 1, 0.0)
+    if not tallied:
+        tally(panel, account, outputs, first, real, cash)
+    if rules.at_close and last + 1 < path.shape[1]:
+        for each in range(len(path)):
+            path[each, last + 1] = path[each, last]
+    keep(outputs, lane)
+
+
 @folder_kernel
 def _copy_lanes(
     panel: Panel,
@@ -267,57 +333,5 @@ def _copy_lanes(
     outputs: Outputs,
     last: int,
 ) -> None:
-    path, fills, first, real = outputs.path, outputs.fills, choices.bars[0], min(last, len(panel.times) - 1)
-    last = real if rules.at_close else last
-    delay, phase = (0, AT_CLOSE) if rules.at_close else (1, AT_OPEN)
     for lane in range(len(book.accounts)):
-        account, holdings, active = book.accounts[lane], book.holdings[lane], stakes.chosen[:0]
-        rewind(tape, stakes)
-        begin(book, lane, path, first, len(rules.deposits) > 0)
-        bar, round = mark(panel, rules, account, holdings, path, first, first), 0
-        cash, unit, tallied = account.equity, path[UNIT, first], False
-        while account.equity > 0:
-            if not rules.at_close:
-                if bar == real:
-                    tally(panel, account, outputs, first, real, cash)
-                    tallied = True
-                if bar == last:
-                    break
-                account.cash += accrued(panel, rules, account.cash, account.shorted, bar + 1)
-            decided = round < len(choices.bars) and choices.bars[round] == bar
-            if decided:
-                active = stakes.chosen[: choose(tape, choices, stakes, lane, round, bar + delay, phase)]
-                round += 1
-            band = narrowed(choices.band, stakes, active) if bar > first else 0.0
-            left = _trade(panel, rules, tape, stakes, active, account, holdings, outputs, bar, decided, band)
-            if left >= 0:
-                close_down(
-                    panel, account, holdings, path, fills, no_costs, bar + delay, path.shape[1] - 1, left
-                )
-                break
-            if rules.at_close:
-                mark(panel, rules, account, holdings, path, bar, bar)
-                path[UNIT, first] = unit  # the first fee counts in the first return
-                if bar == last:
-                    break
-                account.cash += accrued(panel, rules, account.cash, account.shorted, bar + 1)
-            end = real if bar < real else last
-            if round < len(choices.bars):
-                end = min(end, choices.bars[round])
-            end = bar + 1 if account.due else max(bar + 1, next_event(tape, stakes, active, end))
-            end, alive = _next_deposit(rules, bar + 1, end), True
-            if end > bar + 1:
-                bar = mark(panel, rules, account, holdings, path, bar + 1, end - 1)
-                account.cash += accrued(panel, rules, account.cash, account.shorted, end)
-                alive = account.equity > 0
-            if alive:
-                _copy_exits(panel, rules, tape, stakes, active, account, holdings, fills, end)
-                bar = mark(panel, rules, account, holdings, path, end, end)
-            if account.equity <= 0:
-                close_down(panel, account, holdings, path, fills, no_costs, bar, path.shape[1] - 1, 0.0)
-        if not tallied:
-            tally(panel, account, outputs, first, real, cash)
-        if rules.at_close and last + 1 < path.shape[1]:
-            for each in range(len(path)):
-                path[each, last + 1] = path[each, last]
-        keep(outputs, lane)
+        _copy_lane(panel, rules, no_costs, tape, choices, stakes, book, outputs, last, lane)

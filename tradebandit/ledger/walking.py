@@ -88,6 +88,65 @@ def _hold(
     return mark(panel, rules, account, holdings, path, event, event)
 
 
+@step
+def _walk_lane(
+    panel: Panel,
+    rules: Rules,
+    no_costs: Rules,
+    targets: Targets,
+    book: Book,
+    outputs: Outputs,
+    first: int,
+    last: int,
+    first_row: int,
+    lane: int,
+) -> None:
+    path, bars, real = outputs.path, targets.bars, min(last, len(panel.times) - 1)
+    last = real if rules.at_close else last  # then no order is left for the next open
+    account, holdings = book.accounts[lane], book.holdings[lane]
+    options = targets.options[min(lane, len(targets.options) - 1)]
+    begin(book, lane, path, first, len(rules.deposits) > 0)
+    bar, row = mark(panel, rules, account, holdings, path, first, first), first_row
+    cash, unit = account.equity, path[UNIT, first]
+    while True:
+        if account.equity <= 0:
+            close_down(panel, account, holdings, path, outputs.fills, no_costs, bar, path.shape[1] - 1, 0.0)
+        following = row
+        if account.equity > 0 and (bar < last or rules.at_close):
+            if row < len(bars) and bars[row] == bar:
+                following = read(panel, rules, targets, lane, account, holdings, row)
+            if expire(options, account, holdings) and following > row:
+                following = row + 1
+            if rules.at_close and account.due:
+                execute(panel, rules, account, holdings, outputs.fills, bar)
+                mark(panel, rules, account, holdings, path, bar, bar)
+                path[UNIT, first] = unit  # the first fee counts in the first return
+        if bar == real or (bar < real and account.equity <= 0):
+            tally(panel, account, outputs, first, real, cash)
+        if bar == last or account.equity <= 0:
+            _show_target(holdings, path, bar, bar)
+            break
+        end = min(bars[following] if following < len(bars) else last, real if bar < real else last)
+        if options.has_exits and len(holdings) > 1:
+            end = min(end, bar + LONGEST_STRETCH)
+        _show_target(holdings, path, bar, end)
+        account.cash += accrued(panel, rules, account.cash, account.shorted, bar + 1)
+        if account.due and not rules.at_close:
+            execute(panel, rules, account, holdings, outputs.fills, bar + 1)
+        bar = _hold(
+            panel, rules, options, account, holdings, outputs, bar + 1, bar + 1 if account.due else end
+        )
+        row = following if following < len(bars) and bars[following] == bar else row
+        if row < len(bars) and bars[-1] == len(bars) - 1:  # a row for every bar
+            row = bar
+        while row < len(bars) and bars[row] < bar:
+            row += 1
+    if rules.at_close and last + 1 < path.shape[1]:
+        for each in range(len(path)):
+            path[each, last + 1] = path[each, last]
+    keep(outputs, lane)
+
+
 @folder_kernel
 def _walk_lanes(
     panel: Panel,
@@ -100,50 +159,6 @@ def _walk_lanes(
     last: int,
     first_row: int,
 ) -> None:
-    path, bars, real = outputs.path, targets.bars, min(last, len(panel.times) - 1)
-    last = real if rules.at_close else last  # then no order is left for the next open
+    # One step does it all: numba compiles a step twice if both a kernel and another step call it.
     for lane in range(len(book.accounts)):
-        account, holdings = book.accounts[lane], book.holdings[lane]
-        options = targets.options[min(lane, len(targets.options) - 1)]
-        begin(book, lane, path, first, len(rules.deposits) > 0)
-        bar, row = mark(panel, rules, account, holdings, path, first, first), first_row
-        cash, unit = account.equity, path[UNIT, first]
-        while True:
-            if account.equity <= 0:
-                close_down(
-                    panel, account, holdings, path, outputs.fills, no_costs, bar, path.shape[1] - 1, 0.0
-                )
-            following = row
-            if account.equity > 0 and (bar < last or rules.at_close):
-                if row < len(bars) and bars[row] == bar:
-                    following = read(panel, rules, targets, lane, account, holdings, row)
-                if expire(options, account, holdings) and following > row:
-                    following = row + 1
-                if rules.at_close and account.due:
-                    execute(panel, rules, account, holdings, outputs.fills, bar)
-                    mark(panel, rules, account, holdings, path, bar, bar)
-                    path[UNIT, first] = unit  # the first fee counts in the first return
-            if bar == real or (bar < real and account.equity <= 0):
-                tally(panel, account, outputs, first, real, cash)
-            if bar == last or account.equity <= 0:
-                _show_target(holdings, path, bar, bar)
-                break
-            end = min(bars[following] if following < len(bars) else last, real if bar < real else last)
-            if options.has_exits and len(holdings) > 1:
-                end = min(end, bar + LONGEST_STRETCH)
-            _show_target(holdings, path, bar, end)
-            account.cash += accrued(panel, rules, account.cash, account.shorted, bar + 1)
-            if account.due and not rules.at_close:
-                execute(panel, rules, account, holdings, outputs.fills, bar + 1)
-            bar = _hold(
-                panel, rules, options, account, holdings, outputs, bar + 1, bar + 1 if account.due else end
-            )
-            row = following if following < len(bars) and bars[following] == bar else row
-            if row < len(bars) and bars[-1] == len(bars) - 1:  # a row for every bar
-                row = bar
-            while row < len(bars) and bars[row] < bar:
-                row += 1
-        if rules.at_close and last + 1 < path.shape[1]:
-            for each in range(len(path)):
-                path[each, last + 1] = path[each, last]
-        keep(outputs, lane)
+        _walk_lane(panel, rules, no_costs, targets, book, outputs, first, last, first_row, lane)
