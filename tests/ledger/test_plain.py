@@ -50,7 +50,7 @@ def weights(rng, flags, symbols):
 
 def schedule(every, days):
     if every == "week-end":
-        return {FIRST, *np.flatnonzero(days.dayofweek == 4)}
+        return {FIRST, *np.flatnonzero(days.day_of_week == 4)}
     return range(FIRST, COUNT, 3 if every else 1)
 
 

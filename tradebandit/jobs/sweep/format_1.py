@@ -50,13 +50,13 @@ def _still_holds(plan: Plan, survey: Setup) -> bool:
 def _fingerprint(plan: Plan, surveys: Sequence[Setup]) -> str:
     settings = surveys[0].settings.flat() | plan.grid.described()
     settings |= {"offline": None, "seed": None, "bots": None, "supervisor": False}
-    seams = sorted((stage.name, stage.seams) for stage in plan.stages if len(stage.seams))
+    choice_bars = sorted((stage.name, stage.choice_bars) for stage in plan.stages if len(stage.choice_bars))
     symbols = {one.name: (_of_symbol(one), one.universe.bars_per_year) for one in surveys}
     facts = [
         VERSION,
         {key: settings[key] for key in SETTINGS},
         dict(sorted(symbols.items())),
-        (plan.start_days, plan.gauge.keeps_returns, seams),
+        (plan.start_days, plan.gauge.keeps_returns, choice_bars),
         [],
     ]
     return sha256(to_json(facts).encode()).hexdigest()[:24]

@@ -54,7 +54,7 @@ class Gauge:
             ("weights", "f8", (self.stages[0].setup.panel.symbols,)),  # the mean over time
             ("blocks", "f8", (SPA_BLOCKS,)),
             ("halves", "f8", (2, overfitting.BLOCKS)),  # the sums, and the sums of squares
-            ("windows", "f8", (2, max(len(stage.seams) for stage in self.stages))),
+            ("windows", "f8", (2, max(len(stage.choice_bars) for stage in self.stages))),
             ("products", "f8"),  # with the benchmark's returns
         ]
         figures = "spread", "f8", (len(self.figures), len(SPREAD))
@@ -132,13 +132,13 @@ def _add_weights(
 
 
 def _keep_sums(rows: np.ndarray, stage: Stage, returns: Floats, weights: Floats) -> None:
-    blocks, seams = block_sums(returns), len(stage.seams)
+    blocks, choices = block_sums(returns), len(stage.choice_bars)
     rows["weights"], rows["blocks"][:, : blocks.shape[1]] = weights, blocks
     rows["products"] = (returns * stage.held_returns).sum(axis=1)
     for power, values in enumerate((returns, returns * returns)):
         halves = block_sums(values, overfitting.BLOCKS)
         rows["halves"][:, power, : halves.shape[1]] = halves
-        if seams:
-            rows["windows"][:, power, :seams] = np.add.reduceat(values, np.append(0, stage.seams), axis=1)[
-                :, :-1
-            ]
+        if choices:
+            rows["windows"][:, power, :choices] = np.add.reduceat(
+                values, np.append(0, stage.choice_bars), axis=1
+            )[:, :-1]

@@ -34,31 +34,35 @@ class Stage:
     setup: Setup
     """With no bots. Every cell makes its first decision on its first bar."""
     benchmark: data.Prices | None
-    seams: Ints
+    choice_bars: Ints
     """The bars, counted from the first decision, at whose close walk-forward chooses a cell."""
 
     @classmethod
     def of(cls, survey: Setup, benchmark: data.Prices | None, window: Spacing | None) -> "Stage":
         setup = replace(survey, settings=replace(survey.settings, bots=()), bots=(), answers=())
         stage = cls(setup, benchmark, np.empty(0, np.int64))
-        return replace(stage, seams=stage._seams(window)) if window else stage
+        return replace(stage, choice_bars=stage._choice_bars(window)) if window else stage
 
     def __reduce__(self) -> tuple[object, ...]:
         """Without what has been worked out so far, which is several times the prices."""
-        return Stage, (replace(self.setup, universe=replace(self.setup.universe)), self.benchmark, self.seams)
+        return Stage, (
+            replace(self.setup, universe=replace(self.setup.universe)),
+            self.benchmark,
+            self.choice_bars,
+        )
 
-    def _seams(self, window: Spacing) -> Ints:
+    def _choice_bars(self, window: Spacing) -> Ints:
         setup = self.setup
         bars = setup.universe.calendar.decisions(window, setup.first)[1:]
-        seams = bars[bars < setup.panel.last] - setup.first
-        if not 1 <= len(seams) <= MOST_WINDOWS:
+        choice_bars = bars[bars < setup.panel.last] - setup.first
+        if not 1 <= len(choice_bars) <= MOST_WINDOWS:
             raise TradebanditError(
-                f"{self.name} has {figures.count(len(seams), 'window')} of "
+                f"{self.name} has {figures.count(len(choice_bars), 'window')} of "
                 f"{figures.spacing(window.label)} to trade after the first; walk-forward takes from 1 to "
                 f"{MOST_WINDOWS:,}. Pass another --window.",
                 "window",
             )
-        return seams
+        return choice_bars
 
     @property
     def name(self) -> str:
@@ -71,7 +75,9 @@ class Stage:
         return self.setup.first if self.setup.learn_from is None else self.setup.learn_from
 
     def starting(self, bars_later: int) -> "Stage":
-        return Stage(replace(self.setup, first=self.setup.first + bars_later), self.benchmark, self.seams[:0])
+        return Stage(
+            replace(self.setup, first=self.setup.first + bars_later), self.benchmark, self.choice_bars[:0]
+        )
 
     def with_bots(self, bots: Sequence[Bot], answers: Sequence[Answer]) -> Setup:
         return replace(self.setup, bots=tuple(bots), answers=tuple(answers))
@@ -122,7 +128,7 @@ class Stage:
     def digest(self) -> str:
         """Of all the numbers that a bot can see, or that a cell is measured by."""
         universe = self.setup.universe
-        digest = sha256(f"{self.setup.fingerprint()} {self.period} {self.seams.tolist()}".encode())
+        digest = sha256(f"{self.setup.fingerprint()} {self.period} {self.choice_bars.tolist()}".encode())
         others = (values for view in universe.views for values in list(view.columns.values())[4:])
         for values in (self.held_returns, universe.panel.quoted, *others):
             digest.update(np.ascontiguousarray(values).data)

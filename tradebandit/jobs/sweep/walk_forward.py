@@ -40,17 +40,17 @@ class WalkForward:
 
 def walk_forward(player: Player, stage: Stage, rows: np.ndarray, best: int) -> WalkForward:
     """`rows` are the stage's cells that were played, and `best` is the one that hindsight picks."""
-    plan, seams, later = player.plan, stage.seams, stage.starting(int(stage.seams[0]))
-    past = _past_sharpe(rows, seams, player.options.lookback)
+    plan, choice_bars, later = player.plan, stage.choice_bars, stage.starting(int(stage.choice_bars[0]))
+    past = _past_sharpe(rows, choice_bars, player.options.lookback)
     chosen = rows["cell"][past.argmax(axis=0)]
     replayed = player.replay(np.unique([*chosen, best]))
     lines: dict[str, Iterable[Walked]] = {
-        "stitched": _stitched(later, stage.setup.first + seams, chosen, replayed),
-        "in_sample": _stitched(later, stage.setup.first + seams[:1], np.array([best]), replayed),
+        "stitched": _stitched(later, stage.setup.first + choice_bars, chosen, replayed),
+        "in_sample": _stitched(later, stage.setup.first + choice_bars[:1], np.array([best]), replayed),
         "buy_and_hold": [later.holding(later.track).walk(rows=(UNIT,), summaries=True)],
     }
     times, notes = later.track.times, []
-    summary: dict[str, Any] = {"start": times[0], "end": times[-1], "windows": len(seams)}
+    summary: dict[str, Any] = {"start": times[0], "end": times[-1], "windows": len(choice_bars)}
     if len(lone := rows["cell"][plan.grid.alone[rows["cell"] % len(plan.grid)]]):
         followed = np.random.default_rng(0).permutation(lone)[: max(1, MOST_TAPE // stage.period.bars)]
         lines["recommended"] = [_recommended(player, stage, later, followed)]
@@ -67,7 +67,7 @@ def walk_forward(player: Player, stage: Stage, rows: np.ndarray, best: int) -> W
             metric: named_spread(values) for metric, values in measured if metric not in OF_ROUNDS
         }
     windows = plan.described(chosen).reset_index(drop=True)
-    windows.insert(1, "date", times[seams - seams[0]])
+    windows.insert(1, "date", times[choice_bars - choice_bars[0]])
     best_past = past.max(axis=0)
     windows["past_sharpe"] = np.where(np.isinf(best_past), np.nan, best_past) * np.sqrt(
         later.period.bars_per_year
@@ -75,12 +75,12 @@ def walk_forward(player: Player, stage: Stage, rows: np.ndarray, best: int) -> W
     return WalkForward(summary, windows, pd.DataFrame(equity), notes)
 
 
-def _past_sharpe(rows: np.ndarray, seams: Ints, lookback: int | None) -> Floats:
-    """(cells, seams): over all the windows before each seam, or the last `lookback` of them."""
-    sums, bars = rows["windows"][:, :, : len(seams)].cumsum(axis=2), seams.copy()
+def _past_sharpe(rows: np.ndarray, choice_bars: Ints, lookback: int | None) -> Floats:
+    """(cells, choices): over all the windows before each choice, or the last `lookback` of them."""
+    sums, bars = rows["windows"][:, :, : len(choice_bars)].cumsum(axis=2), choice_bars.copy()
     if lookback:
         sums[:, :, lookback:] -= sums[:, :, :-lookback]
-        bars[lookback:] -= seams[:-lookback]
+        bars[lookback:] -= choice_bars[:-lookback]
     return rankable_sharpe(sums[:, 0], sums[:, 1], bars)
 
 
@@ -106,19 +106,25 @@ def _stitched(
 
 
 def _recommended(player: Player, stage: Stage, later: Stage, cells: Ints) -> Walked:
-    """The agent learns from the first bar, about monthly, and has money from the first seam on."""
+    """The agent learns from the first bar, about monthly, and has money from the first choice on."""
     batches = sorted(player.batches(cells), key=lambda batch: batch.cells[0])
     order = np.argsort(np.concatenate([batch.cells for batch in batches]))
     tape = _tape([BotAccounts.of(batch.tracks[0]) for batch in batches], order)
-    seam, period = int(stage.seams[0]), stage.period
-    step = seam if stage.setup.universe.calendar.intraday else max(1, round(period.bars_per_year / 12))
-    marks = np.unique([0, *range(seam % step, period.bars, step)])
+    first_choice, period = int(stage.choice_bars[0]), stage.period
+    step = (
+        first_choice if stage.setup.universe.calendar.intraday else max(1, round(period.bars_per_year / 12))
+    )
+    marks = np.unique([0, *range(first_choice % step, period.bars, step)])
     years = np.diff(stage.track.times[marks]).astype(float) / (365.25 * DAY)
     interest = np.diff(np.append(0.0, np.log1p(stage.interest).cumsum())[marks])
     returns = np.ascontiguousarray(per_bar_returns(tape.equity[:, marks]).T)
-    weights = RecordsMarket(returns, years, interest).follow(make_policy(LEARNER))[marks >= seam]
+    weights = RecordsMarket(returns, years, interest).follow(make_policy(LEARNER))[marks >= first_choice]
     return _copy(
-        later, tape, stage.setup.first + marks[marks >= seam], weights[None], stage.setup.settings.band
+        later,
+        tape,
+        stage.setup.first + marks[marks >= first_choice],
+        weights[None],
+        stage.setup.settings.band,
     )
 
 
