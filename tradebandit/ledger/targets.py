@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,7 +80,9 @@ class Targets(NamedTuple):
             alike = len({array.shape for array in arrays}) == 1
             return np.concatenate(arrays if alike else np.broadcast_arrays(*arrays), dtype=arrays[0].dtype)
 
-        return cls(parts[0].bars, *map(joined, list(zip(*parts, strict=True))[1:]))
+        # Not zip(*parts): its iterator for each part would wake the garbage collector.
+        fields = (joined(list(map(attrgetter(name), parts))) for name in cls._fields[1:])
+        return cls(parts[0].bars, *fields)
 
     @property
     def lanes(self) -> int:

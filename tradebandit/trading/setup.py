@@ -77,7 +77,7 @@ class Setup:
         schedules = tuple(bot.options.every if learner else every_of(bot, spacing) for bot in self.bots)
         shifts = {one: calendar.start_days(one) for one in {spacing if learner else None, *schedules} if one}
         count = max(map(len, shifts.values()), default=1) if start_days else 1
-        if any(bot.function in OPTIMISERS for bot in self.bots):
+        if count > 1 and any(bot.function in OPTIMISERS for bot in self.bots):
             count = min(count, max(2, MOST_OPTIMISED // self.panel.symbols))
         learn_from = self.learn_from if learner else None
         tracks = []
