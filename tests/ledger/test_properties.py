@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.generated import random_bars
@@ -82,6 +82,11 @@ def scenario(seed, exits, costs):
 
 
 @settings(max_examples=60)
+@example(  # one bot's stop within a bar, and another's at its open
+    4,
+    {"take": 0.03, "stop": 0.02, "trail": 0.03, "every": "3bars", "max_bars": 4},
+    {"fee_bps": 0, "borrow_bps": 0, "margin_bps": 0, "min_fee": 6},
+)
 @given(SEEDS, EXITS, COSTS)
 def test_money_is_conserved_and_every_fill_lies_within_its_bar(seed, exits, costs):
     frames, bots, flags = scenario(seed, exits, costs)
@@ -180,6 +185,19 @@ def test_opposite_orders_at_one_open_are_netted():
     assert result.metrics.fees < min(result["bots"][name]["fees"] for name in ("days", "others")) / 5
 
 
+@example(  # on one bar, a take within it comes before another symbol's at the open
+    4976,
+    {"max_bars": 2, "stop": 0.02, "every": "week-end", "trail": 0.03, "take": 0.03},
+    {
+        "leverage": 1.5,
+        "short": True,
+        "commission": 2,
+        "whole_shares": True,
+        "fee_bps": 30,
+        "borrow_bps": 0,
+        "margin_bps": 0,
+    },
+)
 @given(SEEDS, EXITS, COSTS)
 def test_the_order_of_the_symbols_changes_nothing(seed, exits, costs):
     frames, bots = (

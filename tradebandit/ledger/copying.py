@@ -164,13 +164,15 @@ def _copy_exits(
     holdings: np.ndarray,
     fills: np.ndarray,
     bar: int,
+    phase: int,
 ) -> None:
+    """Those of `bar`, up to that phase."""
     least = max(_least_order(rules, account, active), DUST * account.equity)
     for bot in active:
         stake = stakes.bots[bot]
         for index in range(stake.next, tape.starts[bot + 1]):
             done = tape.fills[index]
-            if done.bar > bar or done.phase == AT_CLOSE:
+            if done.bar > bar or done.phase > phase:
                 break
             symbol, copied = done.symbol, stake.units * done.shares
             own, held = stakes.blend[symbol], holdings[symbol].shares
@@ -309,7 +311,8 @@ def _copy_lane(
             account.cash += accrued(panel, rules, account.cash, account.shorted, end)
             alive = account.equity > 0
         if alive:
-            _copy_exits(panel, rules, tape, stakes, active, account, holdings, fills, end)
+            for moment in range(AT_GAP, AT_CLOSE):
+                _copy_exits(panel, rules, tape, stakes, active, account, holdings, fills, end, moment)
             bar = mark(panel, rules, account, holdings, path, end, end)
         if account.equity <= 0:
             close_down(panel, account, holdings, path, fills, no_costs, bar, path.shape[1] - 1, 0.0)

@@ -39,6 +39,12 @@ class Tape(NamedTuple):
 
     @classmethod
     def of(cls, first: int, equity: Floats, fills: np.ndarray) -> "Tape":
+        # A walk lists a bar's exits by symbol, but those at the open must be copied first.
+        moments = (
+            (fills["lane"].astype(np.int64) << 34) + (fills["bar"].astype(np.int64) << 2) + fills["phase"]
+        )
+        if (moments[1:] < moments[:-1]).any():
+            fills = fills[np.argsort(moments, kind="stable")]
         return cls(int(first), equity, fills, fills["lane"].searchsorted(np.arange(len(equity) + 1)))
 
 
