@@ -10,7 +10,7 @@ import pytest
 from tradebandit import data, supervise
 
 STORED = Path(__file__).with_name("fixtures") / "workspace"
-RUNS = sorted(path.name for path in (STORED / "backtests").iterdir())
+RUNS = sorted([*(STORED / "backtests").iterdir(), *STORED.with_name("runs").glob("format-2-*")])
 PRICES = STORED.with_name("paper") / "prices.csv"
 
 
@@ -21,10 +21,11 @@ def old_workspace(home, monkeypatch):
     monkeypatch.chdir(home)
 
 
-@pytest.mark.parametrize("name", RUNS)
-def test_a_saved_run_is_listed_and_drawn_with_its_sentence(name, cli, home):
-    sentence = json.loads((STORED / "backtests" / name / "result.json").read_text())["sentence"]
-    assert sentence in [run["sentence"] for run in cli("runs", "--json").json["runs"]]
+@pytest.mark.parametrize("run", RUNS, ids=lambda run: run.name)
+def test_a_saved_run_is_listed_and_drawn_with_its_sentence(run, cli, home):
+    name, sentence = run.name, json.loads((run / "result.json").read_text())["sentence"]
+    shutil.copytree(run, home / "backtests" / name, dirs_exist_ok=True)
+    assert sentence in [one["sentence"] for one in cli("runs", "--json").json["runs"]]
     assert cli("report", name).code == 0
     assert sentence in (home / "reports" / f"{name}.html").read_text("utf-8")
 
