@@ -32,6 +32,12 @@ TYPED = {
     "Train": (supervise.SETTINGS, ["bot"]),
 }
 """Each function's settings, and those of them that its own signature names."""
+BASES = {
+    "_Source": ["Sweep", "Paper", "Train", "Choose"],
+    "_Bot": ["Sweep", "Paper", "Train"],
+    "_Trading": ["Sweep", "Paper"],
+}
+"""Each holds the keywords that a backtest shares with those functions, so that they are written once."""
 KEYWORDS_HEAD = '''"""The jobs' keywords, for editors and type checkers. docs/generate.py writes this file."""
 
 from __future__ import annotations
@@ -93,15 +99,18 @@ def keywords():
         job: {name: annotation(one) for name, one in settings.items() if name not in named}
         for job, (settings, named) in TYPED.items()
     }
-    trading = [job for job in jobs if "bots" in jobs[job]]
-    shared = {name: text for name, text in jobs[trading[0]].items() if name in TRADING}
     shared = {
-        name: text for name, text in shared.items() if all(jobs[job].get(name) == text for job in trading)
+        base: dict(
+            pair for pair in jobs["Backtest"].items() if all(pair in jobs[job].items() for job in users)
+        )
+        for base, users in BASES.items()
     }
-    classes = [("_TradingKeywords", "TypedDict", shared)]
-    for job, own in jobs.items():
-        rest = {name: text for name, text in own.items() if job not in trading or name not in shared}
-        classes.append((f"{job}Keywords", "_TradingKeywords" if job in trading else "TypedDict", rest))
+    bases, classes = {"TypedDict": {}}, []
+    for name, own in (shared | jobs).items():
+        base = [base for base in bases if bases[base].items() <= own.items()][-1]
+        classes.append((f"{name}Keywords", base, {key: own[key] for key in own if key not in bases[base]}))
+        if name in BASES:
+            bases[f"{name}Keywords"] = own
     return KEYWORDS_HEAD + "".join(
         f"\n\nclass {name}({base}, total=False):\n"
         + "".join(f"    {key}: {text}\n" for key, text in fields.items())

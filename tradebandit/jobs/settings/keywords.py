@@ -10,24 +10,42 @@ from typing import Any, Literal, TypedDict
 import pandas as pd
 
 
-class _TradingKeywords(TypedDict, total=False):
-    bots: str | Path | Callable[..., Any] | pd.Series | pd.DataFrame | Iterable[Any] | None
+class _SourceKeywords(TypedDict, total=False):
     start: str | int | date | None
     end: str | int | date | None
+    fee_bps: float | None
+    offline: bool | None
+    ticker: str | Iterable[str] | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    decimal: Literal[".", ","] | None
+    accept_jumps: str | date | Iterable[str | date] | None
+    split: str | Iterable[str] | Mapping[str, float] | None
+    columns: str | Iterable[str] | Mapping[str, str | int] | None
+    encoding: str | None
+
+
+class _BotKeywords(_SourceKeywords, total=False):
+    short: bool | None
+    slippage_bps: float | None
+    borrow_bps: float | None
+    look_ahead_check: bool | None
+    currency: str | None
+    ignore_before: str | date | None
+    exchange: str | None
+
+
+class _TradingKeywords(_BotKeywords, total=False):
+    bots: str | Path | Callable[..., Any] | pd.Series | pd.DataFrame | Iterable[Any] | None
     learn_from: str | int | date | None
     cash: float | None
     whole_shares: bool | None
-    short: bool | None
     leverage: float | None
     deposit: float | None
     deposit_every: int | str | timedelta | None
     interest: float | str | Path | None
-    fee_bps: float | None
     commission: float | None
     per_share: float | None
     min_fee: float | None
-    slippage_bps: float | None
-    borrow_bps: float | None
     margin_bps: float | None
     seed: int | None
     reward: float | None
@@ -37,19 +55,7 @@ class _TradingKeywords(TypedDict, total=False):
     benchmark: str | Path | pd.DataFrame | pd.Series | None
     extra: Mapping[str, str | Path | pd.DataFrame | pd.Series] | None
     extra_lag: int | str | timedelta | None
-    look_ahead_check: bool | None
     mix_currencies: bool | None
-    offline: bool | None
-    ticker: str | Iterable[str] | None
-    date_order: Literal["dmy", "mdy", "ymd"] | None
-    decimal: Literal[".", ","] | None
-    accept_jumps: str | date | Iterable[str | date] | None
-    currency: str | None
-    ignore_before: str | date | None
-    exchange: str | None
-    split: str | Iterable[str] | Mapping[str, float] | None
-    columns: str | Iterable[str] | Mapping[str, str | int] | None
-    encoding: str | None
 
 
 class BacktestKeywords(_TradingKeywords, total=False):
@@ -91,27 +97,16 @@ class PaperKeywords(_TradingKeywords, total=False):
     exploration: float | None
 
 
-class ChooseKeywords(TypedDict, total=False):
+class ChooseKeywords(_SourceKeywords, total=False):
     agent: str | Path | None
     benchmark: str | Path | pd.DataFrame | pd.Series | None
-    start: str | int | date | None
-    end: str | int | date | None
     cash: float | None
     interest: float | str | Path | None
-    fee_bps: float | None
     holds: Literal["returns", "percent", "equity"] | None
     save: bool | None
-    date_order: Literal["dmy", "mdy", "ymd"] | None
-    decimal: Literal[".", ","] | None
-    encoding: str | None
-    columns: str | Iterable[str] | Mapping[str, str | int] | None
-    ticker: str | Iterable[str] | None
-    accept_jumps: str | date | Iterable[str | date] | None
-    split: str | Iterable[str] | Mapping[str, float] | None
-    offline: bool | None
 
 
-class TrainKeywords(TypedDict, total=False):
+class TrainKeywords(_BotKeywords, total=False):
     trades: str | Path | None
     features: str | int | Iterable[str | int] | None
     topology: str | int | Iterable[str | int] | None
@@ -119,22 +114,4 @@ class TrainKeywords(TypedDict, total=False):
     test_share: float | None
     name: str | None
     replace: bool | None
-    start: str | int | date | None
-    end: str | int | date | None
     spacing: int | str | timedelta | None
-    fee_bps: float | None
-    slippage_bps: float | None
-    short: bool | None
-    borrow_bps: float | None
-    look_ahead_check: bool | None
-    offline: bool | None
-    ticker: str | Iterable[str] | None
-    date_order: Literal["dmy", "mdy", "ymd"] | None
-    decimal: Literal[".", ","] | None
-    accept_jumps: str | date | Iterable[str | date] | None
-    currency: str | None
-    ignore_before: str | date | None
-    exchange: str | None
-    split: str | Iterable[str] | Mapping[str, float] | None
-    columns: str | Iterable[str] | Mapping[str, str | int] | None
-    encoding: str | None
