@@ -125,9 +125,13 @@ class Grid:
     def __len__(self) -> int:
         return len(self.steps["agent"])
 
+    def runs(self, seeds: int) -> Ints:
+        """How many each cell plays."""
+        by_agent = [seeds if agent and agent.draws else 1 for agent in self.agents.values()]
+        return np.array(by_agent)[self.steps["agent"]]
+
     def refuse_too_many(self, symbols: int, seeds: int) -> None:
-        lanes = np.array([seeds if agent and agent.draws else 1 for agent in self.agents.values()])
-        cells, runs = symbols * len(self), symbols * int(lanes[self.steps["agent"]].sum())
+        cells, runs = symbols * len(self), symbols * int(self.runs(seeds).sum())
         if cells > MOST_CELLS or runs > MOST_RUNS:
             raise TradebanditError(
                 f"That grid has {cells:,} cells and {runs:,} runs; the limits are {MOST_CELLS:,} and "

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from tradebandit import indicators
+from tradebandit.bots import Bot
 from tradebandit.engine import Floats, Ints
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs.sweep.axes import RATES
@@ -117,7 +118,7 @@ def grouped(plan: Plan, numbers: Ints, surveys: Sequence[Setup]) -> Iterator[Rou
             setups.clear()
         try:
             if stage not in setups:
-                setups[stage] = _with_answers(plan, stage, cell, surveys[stage])
+                setups[stage] = _with_answers(plan, stage, bots, surveys[stage])
             warmup = max(said.warmup for said in setups[stage].answers)
             if warmup > plan.stages[stage].ready_by:
                 yield Rounds(agent, [], Outcome(late=dict.fromkeys(own.tolist(), warmup)))
@@ -132,8 +133,7 @@ def grouped(plan: Plan, numbers: Ints, surveys: Sequence[Setup]) -> Iterator[Rou
         yield Rounds(agent, [Rates(stage, own, rates[:, start:end], tracks, seeds)])
 
 
-def _with_answers(plan: Plan, stage: int, cell: int, survey: Setup) -> Setup:
+def _with_answers(plan: Plan, stage: int, bots: Sequence[Bot], survey: Setup) -> Setup:
     known, asker = dict(zip(survey.names, survey.answers, strict=True)), plan.asker(stage)
-    bots = plan.grid.variants(cell)
     with indicators.remembering():
         return plan.stages[stage].with_bots(bots, [known.get(bot.name) or asker(bot) for bot in bots])

@@ -141,9 +141,8 @@ class Player:
     def _work(self) -> Floats:
         """For each cell, roughly in proportion to its time."""
         grid, seeds = self.plan.grid, self.plan.stages[0].setup.settings.seeds
-        lanes = np.array([seeds if agent and agent.draws else 1 for agent in grid.agents.values()])
         steps = np.array([*(spacing.steps for spacing in grid.values["spacing"]), 1])[grid.steps["spacing"]]
-        return np.tile(np.where(grid.alone, 1, 1 + lanes[grid.steps["agent"]] / steps), len(self.plan.stages))
+        return np.tile(np.where(grid.alone, 1, 1 + grid.runs(seeds) / steps), len(self.plan.stages))
 
     def _fingerprint(self) -> str:
         """Equal only for sweeps whose cells have equal figures."""
