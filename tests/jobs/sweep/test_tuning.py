@@ -125,6 +125,19 @@ def test_a_pandas_portfolio_shares_one_account_and_one_first_bar():
     np.testing.assert_array_equal(figures(worst, "_p50"), figures(single["agent"]["run"]))
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_parameter_that_bots_share_is_whole_if_one_of_them_needs_that(order):
+    def jump(bars, n=1.5):
+        return bars.close > bars.close.shift() * (1 + n / 1000)
+
+    def trend(bars, n=5):
+        return bars.close > bars.close.rolling(n).mean()
+
+    result = sweep(BARS, bots=[jump, trend][::order], params={"n": "10:20:4"}, **QUICK)
+    assert not result["failures"]
+    assert set(result.cells.bot) == {f"{name}:n={n}" for name in ("jump", "trend") for n in (10, 13, 17, 20)}
+
+
 def test_a_cell_inside_the_grid_that_needs_longer_moves_the_start():
     def odd(bars, n=1):
         return bars.close > indicators.sma(bars.close, 200 if n == 2 else 10)

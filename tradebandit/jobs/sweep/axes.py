@@ -47,15 +47,20 @@ def in_signature_order(params: Iterable[str], bots: Sequence[Bot]) -> list[str]:
 
 def checked_values(name: str, given: Any, bots: Sequence[Bot]) -> list[Any]:
     takers = [bot for bot in bots if takes(bot, name)]
-    default = takers[0].defaults.get(name, 1 if name in ("every", "max_bars") else None)
-    annotation = getattr(takers[0].function, "__annotations__", {}).get(name)
-    whole = type(default) is int or annotation in (int, int | None, "int", "int | None")
-    values = parameter_values(name, given, whole or (False if isinstance(default, float) else None))
+    whole = any(_is_whole(bot, name) for bot in takers)
+    fractional = any(isinstance(bot.defaults.get(name), float) for bot in takers)
+    values = parameter_values(name, given, whole or (False if fractional else None))
     for bot in takers:
         bot.using(**{name: values[-1]})
     for value in values:
         takers[0].using(**{name: value})
     return values
+
+
+def _is_whole(bot: Bot, name: str) -> bool:
+    default = bot.defaults.get(name, 1 if name in ("every", "max_bars") else None)
+    annotation = getattr(bot.function, "__annotations__", {}).get(name)
+    return type(default) is int or annotation in (int, int | None, "int", "int | None")
 
 
 def setting_values(name: str, given: Any, default: list[Any]) -> list[Any]:
