@@ -190,6 +190,15 @@ def test_a_drift_alone_is_no_edge(drift, failed):
     assert result["verdict"]["edge"] is False and failed in result["sentence"]
 
 
+def test_a_lead_in_a_rising_market_is_not_put_down_to_holding_less():
+    calm = np.arange(5040) // 120 % 2 == 0
+    noise = np.random.default_rng(0).normal(size=(42, 120))
+    bars = bars_from_returns(0.0005 + np.where(calm, 0.003, 0.02) * (noise.T - noise.mean(axis=1)).T.ravel())
+    result = sweep(bars, bots=[pd.Series(np.roll(calm, -2) * 1.0, bars.index[-5040:])], save=False)
+    assert result["buy_and_hold"][result["best"]["symbol"]]["total_return"] > 0
+    assert "beat buy-and-hold at equal risk, but its timing was no better" in result["sentence"]
+
+
 def test_a_real_trend_is_an_edge_and_more_symbols_raise_the_bar():
     flags = {"spacing": [1, 5, 18], "seeds": 30, "report": False}
     alone = sweep(trending(0, 0.005), **flags)["verdict"]

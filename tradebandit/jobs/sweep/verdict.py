@@ -114,11 +114,13 @@ def _sentence(stage: Stage, best: str, p_holding: float, p_timing: float, symbol
             f"An edge on {stage.name}: {best} beat {held} at equal risk, through its timing, by more "
             f"than luck explains ({chance})."
         )
-    # A portfolio can lead by its mix alone; one symbol, only by holding less of a loser.
-    how = "by holding less" if stage.setup.panel.symbols == 1 and not stage.benchmark else "by its mix"
+    if stage.setup.panel.symbols > 1 or stage.benchmark:
+        how = " only by its mix, and"
+    else:  # holding less of a winner gives no lead at equal risk
+        how = " only by holding less, and" if stage.held_returns.sum() < 0 else ", but"
     failed = {
         (True, True): f"neither beat {held} at equal risk nor timed the market better than luck would",
         (True, False): f"showed some timing, but did not beat {held} at equal risk by more than luck would",
-        (False, True): f"beat {held} at equal risk only {how}, and its timing was no better than luck",
+        (False, True): f"beat {held} at equal risk{how} its timing was no better than luck",
     }[p_holding >= LEVEL, p_timing >= LEVEL]
     return f"No edge on {stage.name}: {best} {failed} ({chance})."
