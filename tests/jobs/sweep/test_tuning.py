@@ -226,6 +226,7 @@ def test_an_interrupted_grid_resumes_unless_the_bot_was_edited(files, monkeypatc
         (["--param", "fast=1:1000", "--param", "slow=1:1000"], "1,000,000 cells"),
         (["--param", "fast=5,10", "--where", "fast > 10"], "leaves none of the 2 cells"),
         (["--param", "fast=5,10", "--where", "fats > 5"], "Did you mean 'fast'"),
+        (["--param", "fast=5,10", "--where", "fast < slow"], "not tuned, write its value"),
         (["--param", "fast=5,10", "--where", "fast.real > 5"], "not fast.real"),
         (["--param", "fast=5,10", "--where", "len(str(fast)) > 1"], "not len(str(fast))"),
         (["--param", "stop=1%,2atr", "--where", "stop < 0.5"], "not always a number"),

@@ -96,7 +96,8 @@ class Where:
                 return np.asarray(word, object)
             case ast.Name(name):
                 if name not in self._names:
-                    raise TradebanditError(f"In --where: {unknown('parameter', name, self._names)}")
+                    error = unknown("tuned parameter", name, self._names)
+                    raise TradebanditError(f"In --where: {error} For one that is not tuned, write its value.")
                 column = np.asarray(columns.get(name, np.nan))
                 return column if column.dtype == object else column.astype(float)
             case ast.UnaryOp(ast.USub(), part):
