@@ -112,6 +112,12 @@ def test_the_command_line_tunes_a_file_and_prints_the_command_for_the_best_cell(
     assert single["data"][0]["start"] == str(BARS.index[99].date())
 
 
+@pytest.mark.parametrize("save", [True, False])
+def test_only_a_saved_sweep_points_to_its_file_of_cells(save):
+    result = sweep(BARS, bots="ma-cross", params={"fast": "2:13"}, verdict=False, save=save, report=False)
+    assert "These are 10 of 12 cells" in repr(result) and ("cells.csv" in repr(result)) == save
+
+
 def test_a_pandas_portfolio_shares_one_account_and_one_first_bar():
     result = sweep(FUNDS, bots=rotate, params={"window": range(20, 81, 30), "top": [1, 2]}, **QUICK)
     worst = result.cells.iloc[-1]

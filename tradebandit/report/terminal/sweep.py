@@ -31,7 +31,8 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
     yield from map(note, [*summary.get("notes", ()), *naming.failures(summary, MOST_FAILURES)])
     yield _ranking(summary)
     if (shown := len(_shown(summary))) < summary["cells"]:
-        yield f"These are {shown} of {summary['cells']:,} cells; cells.csv has them all."
+        rest = "; cells.csv has them all" if summary["settings"].get("save", True) else ""
+        yield f"These are {shown} of {summary['cells']:,} cells{rest}."
     if near := naming.neighbourhood(summary):
         yield near
     if summary["walk_forward"]:
