@@ -149,3 +149,24 @@ def test_a_ticket_has_sales_first_and_each_bots_share_of_a_stop(cli, publish):
     assert stops.groupby("symbol")["shares"].sum().tolist() == pytest.approx([held["=A"], held["B"]], abs=2)
     assert stops["price"].tolist() == pytest.approx([0.8 * 52, 0.7 * 110, 0.7 * 49])
     assert "'=A" in set(table["symbol"])
+
+
+def test_a_stop_that_has_fired_is_set_anew_and_not_moved(publish):
+    path = publish(flat([100, 100, 100, 88]))
+    paper.init("a", path, bots="equal:every=1:stop=0.1", start="2024-06-04")
+    run(as_of="2024-06-05")
+    outcome = run()
+    assert [fill["reason"] for fill in outcome["fills"]] == ["stop"]
+    assert [(one["change"], one["price"]) for one in outcome["levels"]] == [("set", pytest.approx(0.9 * 88))]
+
+
+@pytest.mark.parametrize(
+    ("other", "change"), [("ma-cross:1:2:stop=0.3", "cancel"), ("long:stop=0.3", "keep")]
+)
+def test_one_bots_stop_that_fires_leaves_anothers_to_keep_or_cancel(publish, other, change):
+    path, flags = publish(flat([98, 99, 100, 101, 95])), {"agent": "hedge:learning_rate=0", "spacing": 30}
+    paper.init("a", path, bots=f"long:stop=0.03,{other}", start="2024-06-05", fee_bps=0, **flags)
+    run(as_of="2024-06-06")
+    outcome = run()
+    assert [fill["reason"] for fill in outcome["fills"]] == ["stop"]
+    assert [(one["bot"], one["change"]) for one in outcome["levels"]] == [(other, change)]

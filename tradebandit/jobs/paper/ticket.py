@@ -1,5 +1,6 @@
 """What a person should place before the next open: orders, and resting stops and targets."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
@@ -8,7 +9,7 @@ import numpy as np
 from tradebandit.engine import Floats
 from tradebandit.jobs.paper.account import Level
 from tradebandit.jobs.paper.replay import PartReplay
-from tradebandit.ledger.book import REASONS
+from tradebandit.ledger.book import STOP, TAKE, TRAIL
 from tradebandit.ledger.panel import CLOSE
 from tradebandit.markets.trading.accounts import BotAccounts, CopyAccounts, PositionAccounts
 from tradebandit.trading.sheet import nearly_whole
@@ -103,22 +104,29 @@ def levels(replay: PartReplay, as_of: int | None) -> list[Level]:
     """Each beside the part's stored one, which is from the close `as_of`."""
     same_day = as_of == replay.panel.times[-1]
     before = {_key(level): level for level in replay.part.levels if same_day or level["change"] != "cancel"}
+    if before and as_of is not None and not same_day:
+        for key in _fired(replay, as_of):
+            before.pop(key, None)
     standing = _standing(replay)
     for level in standing:
         old = before.pop(_key(level), None)
         if old and old["change"] != "cancel":
             same = np.allclose([old["price"], old["shares"]], [level["price"], level["shares"]], 1e-5, 0)
             level["change"] = "move" if not same else old["change"] if same_day else "keep"
-    fills = replay.statement.fills
-    fired = {
-        (replay.part.symbols[fill["symbol"]], REASONS[fill["reason"]].replace("trail", "stop"))
-        for fill in fills[fills["bar"] > replay.bar(as_of or 0)]
-    }
-    return standing + [{**old, "change": "cancel"} for key, old in before.items() if key[:2] not in fired]
+    return standing + [{**old, "change": "cancel"} for old in before.values()]
 
 
 def _key(level: Level) -> tuple[str, ...]:
     return level["symbol"], level["kind"], level["side"], level["bot"]
+
+
+def _fired(replay: PartReplay, as_of: int) -> Iterator[tuple[str, ...]]:
+    """The keys of the levels that were reached after that close. Only a bot's own fills tell whose it was."""
+    strategy, accounts = replay.in_turn[-1]
+    fills = accounts.track.tape().fills
+    for fill in fills[(fills["bar"] > replay.bar(as_of)) & np.isin(fills["reason"], (STOP, TRAIL, TAKE))]:
+        kind, side = "take" if fill["reason"] == TAKE else "stop", "buy" if fill["shares"] > 0 else "sell"
+        yield replay.part.symbols[fill["symbol"]], kind, side, strategy.bots[fill["lane"]]
 
 
 def _standing(replay: PartReplay) -> list[Level]:
