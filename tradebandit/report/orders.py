@@ -35,6 +35,12 @@ def heading(summary: Mapping[str, Any]) -> str:
     return ", ".join(said)
 
 
+def next_decision(summary: Mapping[str, Any]) -> str | None:
+    """Of an account or one of its parts. An earlier release's report does not say if it was estimated."""
+    date = summary["next_decision"]
+    return f"about {date}" if summary.get("next_decision_estimated") else date
+
+
 def warnings(summary: Mapping[str, Any]) -> Iterator[str]:
     if (last := summary["last_run"]) and not last["ok"]:
         yield f"The last run, on {last['time'][:10]}, failed: {last['error']}"

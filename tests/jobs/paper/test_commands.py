@@ -84,6 +84,22 @@ def test_the_next_decision_comes_when_it_was_announced(publish, spacing):
     assert sorted(set(announced)) == decided[: len(set(announced))]
 
 
+@pytest.mark.parametrize(
+    ("flags", "day", "said"),
+    [
+        ({"spacing": 1}, "2024-03-28", "about 2024-03-29"),
+        ({"spacing": 1, "exchange": "XNYS"}, "2024-03-28", "2024-04-01"),
+        ({"spacing": "month-end"}, "2024-03-15", "about 2024-03-29"),
+        ({"spacing": "month-end", "exchange": "XNYS"}, "2024-03-15", "2024-03-28"),
+    ],
+)
+def test_a_next_decision_that_may_be_good_friday_is_an_estimate(cli, publish, flags, day, said):
+    status = paper.init("a", publish(BARS[:day]), **flags)
+    assert status["next_decision_estimated"] == ("exchange" not in flags)
+    assert f"Next decision: {said}." in " ".join(cli("paper", "status", "a").out.split())
+    assert paper.page("a").tiles[1].detail == ("" if "exchange" in flags else "estimated")
+
+
 def test_one_failing_account_does_not_stop_the_others(cli, publish):
     for name in "abc":
         paper.init(name, publish(BARS, name), start="2024-04-01")

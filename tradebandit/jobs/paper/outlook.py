@@ -38,6 +38,8 @@ class Outlook(TypedDict):
     """Each is a `ticket.Order`, with the `probability` and the `bots` of the latest decision."""
     levels: list[Level]
     next_decision: Any
+    next_decision_estimated: bool
+    """Whether no calendar says that a bar will come then."""
     parts: list[dict[str, Any]]
 
 
@@ -56,6 +58,7 @@ def of_account(journal: Journal, account: Account, replay: Replay | None) -> Out
     orders = sorted(
         (order for part in parts for order in part.pop("orders")), key=lambda order: order["side"] == "buy"
     )
+    upcoming = min(given("next_decision"), default=None) if goes_on else None
     return Outlook(
         state=account.state,
         symbols=[listing.name for listing in account.listings],
@@ -77,7 +80,10 @@ def of_account(journal: Journal, account: Account, replay: Replay | None) -> Out
         next_order=orders[0] if orders else None,
         next_orders=orders,
         levels=[level for part in account.parts for level in part.levels],
-        next_decision=min(given("next_decision"), default=None) if goes_on else None,
+        next_decision=upcoming,
+        next_decision_estimated=any(
+            part["next_decision_estimated"] for part in parts if part["next_decision"] == upcoming
+        ),
         parts=parts,
     )
 
@@ -120,6 +126,7 @@ def _unopened(account: Account, part: Part) -> dict[str, Any]:
         "position": 0.0,
         "shares": 0.0,
         "next_decision": account.settings.start,
+        "next_decision_estimated": True,
         "orders": [],
     }
 
@@ -140,7 +147,6 @@ def _of_part(journal: Journal, replay: PartReplay) -> dict[str, Any]:
     orders = (
         [] if replay.account.state == "closed" else [{**one, **why} for one in ticket.orders(replay, advice)]
     )
-    date, bars = _next_decision(replay)
     return {
         **_about(part),
         "as_of": pd.Timestamp(balance.as_of),
@@ -158,18 +164,25 @@ def _of_part(journal: Journal, replay: PartReplay) -> dict[str, Any]:
             **why,
         },
         "next_order": orders[0] if orders else None,
-        "next_decision": date,
-        "bars_to_decision": bars,
+        **_next_decision(replay),
         "orders": orders,
     }
 
 
-def _next_decision(replay: PartReplay) -> tuple[pd.Timestamp | None, int | None]:
-    """Its earliest date, and for a spacing in bars how many are left. Only daily bars have a calendar."""
-    strategy, calendar = replay.part.strategies[-1], replay.universe.calendar
-    spacing, as_of = Spacing.parse(strategy.spacing or "1bars"), pd.Timestamp(calendar.times[-1])
+def _next_decision(replay: PartReplay) -> dict[str, Any]:
+    """Only daily bars on a known exchange have a calendar, so any other date is an estimate."""
+    calendar = replay.universe.calendar
     daily = calendar.bars_per_year > DAILY and not calendar.intraday
     exchange = calendar.exchange or (calendars.ALWAYS_OPEN if calendar.bars_per_year == 365 else None)
+    date, bars = _due(replay, exchange, daily)
+    estimated = date is not None and not (daily and calendars.knows_holidays(exchange, date))
+    return {"next_decision": date, "next_decision_estimated": estimated, "bars_to_decision": bars}
+
+
+def _due(replay: PartReplay, exchange: str | None, daily: bool) -> tuple[pd.Timestamp | None, int | None]:
+    """The date, and for a spacing in bars how many are left."""
+    strategy, calendar = replay.part.strategies[-1], replay.universe.calendar
+    spacing, as_of = Spacing.parse(strategy.spacing or "1bars"), pd.Timestamp(calendar.times[-1])
     if spacing.unit in PERIODS:
         end = pd.Timestamp(calendar.period_end(spacing.unit).astype("M8[ns]"))
         return calendars.last_trading_day(exchange, end) if daily else end, None

@@ -77,6 +77,7 @@ def _as_now(summary: dict[str, Any]) -> dict[str, Any]:
 
 def _tiles(summary: dict[str, Any], money: str) -> list[Tile]:
     due, upcoming = summary["next_orders"], summary["next_decision"] or ""
+    estimate = "estimated" if summary.get("next_decision_estimated") else ""
     first = Tile("Next order", count(len(due), "order") if due else "None", "", palette.SECOND)
     if len(due) == 1:
         first = Tile(
@@ -90,7 +91,7 @@ def _tiles(summary: dict[str, Any], money: str) -> list[Tile]:
     benchmark = summary["benchmark"].replace(HOLDING, HOLDING.capitalize())
     return [
         first,
-        Tile("Next decision", upcoming[:10] or unknown, upcoming[11:]),
+        Tile("Next decision", upcoming[:10] or unknown, f"{upcoming[11:]} {estimate}".strip()),
         Tile("Position now", held, f"{number(summary['cash'])} {money} uninvested"),
         Tile("Equity", number(summary["equity"]), percent(summary["total_return"]), palette.AGENT),
         Tile(

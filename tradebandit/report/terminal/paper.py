@@ -145,7 +145,7 @@ def _basket(parts: list[dict[str, Any]]) -> Table:
 
 
 def _next_decision(part: dict[str, Any]) -> str:
-    return part["next_decision"] or f"in {count(part['bars_to_decision'], 'bar')}"
+    return orders.next_decision(part) or f"in {count(part['bars_to_decision'], 'bar')}"
 
 
 def _result(summary: dict[str, Any]) -> Table:
