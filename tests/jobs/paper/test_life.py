@@ -131,6 +131,7 @@ def test_a_paused_account_is_passed_over_and_a_closed_one_stays_closed(cli, publ
     assert cli("paper", "pause", "a", "--json").json["stale"] is None
     path.unlink()
     assert (run()["bars"], "paused" in cli("paper", "list").out) == (0, True)
+    assert f"paused, so this is as of {START.date()}" in cli("paper", "orders", "a").out
     cli("paper", "resume", "a")
     publish(BARS[:100])
     run()

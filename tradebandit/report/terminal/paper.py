@@ -41,6 +41,8 @@ def render(summary: dict[str, Any]) -> Iterator[RenderableType]:
 
 def show_ticket(summary: dict[str, Any]) -> None:
     lines = [*map(note, orders.warnings(summary)), *_ticket(summary)]
+    if summary["state"] == "paused":
+        lines.insert(0, note(f"The account is paused, so this is as of {summary['as_of'] or 'its start'}."))
     if not summary["next_orders"] and not summary["levels"]:
         lines.append(f"Nothing to place after the close of {summary['as_of'] or 'any day yet'}.")
     _console().print(*lines, sep="\n")
