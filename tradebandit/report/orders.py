@@ -78,7 +78,8 @@ def asked_by(one: Mapping[str, Any]) -> str:
     bots = one["asked_by"]
     more = f" and {len(bots) - MOST_NAMED} more" if len(bots) > MOST_NAMED else ""
     why = {"rebalance": " (rebalance)", "max_bars": " (time is up)"}.get(one["reason"], "")
-    return f"{', '.join(bots[:MOST_NAMED]) or 'the agent'}{more}{why}"
+    nobody = "the account" if one["reason"] == "rebalance" else "the agent"
+    return f"{', '.join(bots[:MOST_NAMED]) or nobody}{more}{why}"
 
 
 def fill(one: Mapping[str, Any]) -> str:

@@ -16,6 +16,7 @@ from tests.jobs.paper.helpers import (
     tables,
 )
 from tradebandit import TradebanditError, backtest, paper
+from tradebandit.report import orders
 
 BARS = random_bars(200, seed=18, start="2023-01-02")
 START, TODAY = BARS.index[[60, 120]]
@@ -42,6 +43,14 @@ def test_a_deposit_buys_units_and_a_withdrawal_sells_them(cli, publish):
     ]
     for wrong in ("0", "nan", "lots"):
         assert "an amount such as 500" in cli("paper", "deposit", "a", wrong).err
+
+
+def test_the_sale_for_a_withdrawal_is_not_put_down_to_an_agent_that_is_not_there(publish):
+    flags = {"bots": "long", "agent": "none", "whole_shares": True, "cash": 1090}
+    paper.init("a", publish(flat([100, 100, 100])), start="2024-06-03", **flags)
+    run()
+    paper.withdraw("a", 500)
+    assert "asked by the account (rebalance)" in orders.order_line(paper.status("a")["next_order"])
 
 
 @pytest.mark.parametrize(
