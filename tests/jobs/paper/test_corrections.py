@@ -9,9 +9,11 @@ import pytest
 from tests.fake_yahoo import chart
 from tests.generated import random_bars
 from tests.jobs.paper.helpers import (
+    HOLD,
     PRICES,
     assert_equals_backtest,
     assert_past_stands,
+    flat,
     on_nyse,
     run,
     scaled,
@@ -104,6 +106,15 @@ def test_a_last_bar_that_was_far_too_high(publish, new_bars):
     assert paper.status("a")["metrics"] == pytest.approx(paper.status("b")["metrics"])
     assert tables()["growth"]["equity"].tolist() == pytest.approx(tables("b")["equity"]["equity"].tolist())
     assert_rows_add_up(outcome)
+
+
+def test_a_revised_close_that_changes_no_fill_still_says_what_became_of_the_equity(publish):
+    paper.init("a", publish(flat([100, 100, 100, 90])), start="2024-06-03", **HOLD)
+    run()
+    publish(flat([100, 100, 100, 99]))
+    outcome = run()
+    assert (outcome["actions"], outcome["equity"]) == ([], pytest.approx(990))
+    assert "the equity goes from 900.00 to 990.00" in outcome["notes"][0]
 
 
 def test_a_portfolio_is_corrected_for_one_of_its_symbols(publish):

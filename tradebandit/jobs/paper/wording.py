@@ -125,6 +125,8 @@ def restatement_notes(
         effects.append(
             f"a correction takes the equity from {number(booked.equity)} to {number(right.equity)}"
         )
+    elif abs(right.equity - booked.equity) > 1e-5 * booked.equity:
+        effects.append(f"the equity goes from {number(booked.equity)} to {number(right.equity)}")
     if abs(right.buy_and_hold - booked.buy_and_hold) > 1e-5 * booked.buy_and_hold:
         effects.append(
             f"buy-and-hold goes from {number(booked.buy_and_hold)} to {number(right.buy_and_hold)}"
