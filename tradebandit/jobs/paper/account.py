@@ -4,6 +4,7 @@ Its money is not carried from run to run. Each run walks the recorded decisions 
 which is what lets it correct the money when a source corrects the prices.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypedDict
@@ -13,6 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tradebandit import workspace
+from tradebandit.data import Prices
 from tradebandit.engine import Floats, Ints
 from tradebandit.trading.agents import NONE, Agent
 from tradebandit.trading.settings import Settings
@@ -190,6 +192,11 @@ class Account:
     @property
     def part_cash(self) -> float:
         return self.settings.cash / len(self.parts)
+
+    def by_part(self, loaded: Sequence[Prices]) -> list[tuple[Part, list[Prices]]]:
+        """Each part with its own, of prices that are in the order of `listings`."""
+        sources = iter(loaded)
+        return [(part, [next(sources) for _ in part.listings]) for part in self.parts]
 
     def in_workspace(self) -> "Account":
         """With the files that lay inside the workspace looked for where that now is."""

@@ -95,10 +95,9 @@ def change(name: str, **flags: Any) -> dict[str, Any]:
         closes = [pd.Timestamp(part.balance.as_of) for part in account.parts if part.balance]
         until = updating.just(max(closes)) if closes else settings.end
         shown = [listings.cut(prices, until) for prices in loaded]
-        sizes = [len(part.listings) for part in account.parts]
         groups = (
             [shown]
-            if len(sizes) == 1
+            if len(account.parts) == 1
             else [[one if len(one.bars) else whole] for one, whole in zip(shown, loaded, strict=True)]
         )
         setups = choosing.tried(settings, bots, groups, run.extra)

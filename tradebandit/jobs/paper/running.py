@@ -121,9 +121,8 @@ def _lateness(
     account: Account, loaded: Sequence[Prices], until: pd.Timestamp | None
 ) -> tuple[str | None, str | None]:
     """Why Yahoo's newest bars are missing, and which files are stale. A delisted symbol is neither."""
-    behind, files, sources = [], [], iter(loaded)
-    for part in account.parts:
-        own = [next(sources) for _ in part.listings]
+    behind, files = [], []
+    for part, own in account.by_part(loaded):
         for listing, prices in zip(part.listings, own, strict=True):
             if listings.missing_bars(prices, own, until) < listings.MISSING_BARS:
                 behind += [prices.stale] if prices.stale else []

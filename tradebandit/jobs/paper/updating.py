@@ -29,9 +29,8 @@ def update(
     run: Run, account: Account, loaded: Sequence[Prices], benchmark: Prices | None, until: pd.Timestamp | None
 ) -> tuple[Account, list[PartReplay]]:
     """`loaded` has the whole history of each of the account's symbols."""
-    parts, replays, sources = [], [], iter(loaded)
-    for part in account.parts:
-        own = [next(sources) for _ in part.listings]
+    parts, replays = [], []
+    for part, own in account.by_part(loaded):
         end = _end_for(run, part, own, until)
         if part.balance and end is not None and last_instant(end).value < part.balance.as_of:
             replay = None
