@@ -107,6 +107,18 @@ def test_other_number_columns_are_kept_on_the_rows_of_the_bars(saved, form):
     assert early.extra.index.equals(early.bars.index) and len(early.bars) == 14
 
 
+@pytest.mark.parametrize("negative", ["1,234.5-", "$1234.50 -", "–1234.5", "−1234.5", "(1,234.5)"])
+@pytest.mark.parametrize("count", [1, 40, 80])
+def test_a_minus_is_read_however_it_is_written(saved, negative, count):
+    prices = same(saved(BARS.assign(flow=[negative] * count + ["2.5"] * (80 - count)).to_csv()))
+    assert prices.extra["flow"].tolist() == [-1234.5] * count + [2.5] * (80 - count)
+
+
+def test_a_dash_for_no_cents_is_no_minus(saved):
+    prices = same(saved(BARS.assign(fee=["12.-"] + ["1.5"] * 79).to_csv()))
+    assert "'12.-' in row 2 (fee)" in prices.notes[0]
+
+
 def test_extra_columns_count_in_the_fingerprint():
     prints = [fingerprint(load(BARS.assign(**more))) for more in ({}, {"a": 1}, {"a": 2}, {"b": 1})]
     assert len(set(prints)) == 4

@@ -12,6 +12,8 @@ from tradebandit.data.reading.table import Table, first_where
 _SPACES = "\\s\u00a0\u202f\u2009"
 _CODES = "usd|eur|gbp|gbx|chf|pln|jpy|cad|aud|mxn|inr|sek|nok|dkk|z[lł³]|kr"
 _NOISE = f"[{_SPACES}'’\"%€£¥₹₩₽₿]|(?:us|ca|au|hk|mx|nz|[acrs])?\\$|{_CODES}"
+_TRAILING_MINUS = (r"^([\d.,]*\d)-$", r"-\1")
+"""As accounting programs write it. After a mark, as in `12,-`, a dash means no cents."""
 _MULTIPLES = {
     3: "k tsd tys", 6: "m mn mm mio mln", 9: "b bn md mrd mld", 12: "t",
 }  # fmt: skip
@@ -26,7 +28,8 @@ _CURRENCIES = {"€": "EUR", "£": "GBP", "zł": "PLN"}
 
 
 def looks_like(cell: str) -> bool:
-    found = re.match(_PARTS, re.sub(_NOISE, "", cell[:50].lower()).replace("−", "-"))
+    cell = re.sub(_NOISE, "", cell[:50].lower()).replace("−", "-").replace("–", "-")
+    found = re.match(_PARTS, re.sub(*_TRAILING_MINUS, cell))
     return found is not None and (not found["tail"].isalpha() or found["tail"] in _EXPONENTS)
 
 
@@ -104,7 +107,10 @@ def _holds(text: pa.Array, pattern: str) -> np.ndarray:
 def _parts(text: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
     """The sign, the digits with their marks, and the exponent. Null where the cell is no number."""
     text = pc.replace_substring_regex(pc.utf8_lower(text.cast(pa.string())), _NOISE, "")
-    sign, digits, tail = pc.extract_regex(pc.replace_substring(text, "−", "-"), _PARTS).flatten()
+    text = pc.replace_substring(pc.replace_substring(text, "−", "-"), "–", "-")
+    if pc.any(pc.ends_with(text, "-")).as_py():
+        text = pc.replace_substring_regex(text, *_TRAILING_MINUS)
+    sign, digits, tail = pc.extract_regex(text, _PARTS).flatten()
     tails = tail.dictionary_encode()
     words = tails.dictionary.to_pylist()
     exponents = [_EXPONENTS.get(word) if word.isalpha() else word for word in words]
