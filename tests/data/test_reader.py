@@ -254,6 +254,12 @@ def test_a_missing_file_is_not_taken_for_a_symbol(tmp_path):
         load(tmp_path)
 
 
+def test_a_name_that_merely_begins_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~old.csv").write_text(CLEAN)
+    assert same("~old.csv").name == "~old"
+
+
 def test_the_size_limit_holds_for_what_is_unpacked(saved, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", len(CLEAN) - 1)
     for path in (saved(CLEAN), saved(gzip.compress(CLEAN.encode()), "x.csv.gz")):

@@ -16,6 +16,7 @@ from tradebandit.data.reading.prices import Reading, read_prices
 from tradebandit.data.reading.table import Table, some
 from tradebandit.data.yahoo import SYMBOL
 from tradebandit.errors import TradebanditError, unknown
+from tradebandit.workspace import typed_path
 
 Source: TypeAlias = str | Path | pd.DataFrame | pd.Series
 SAMPLES = {"sample:nasdaq": "the Nasdaq Composite", "sample:sp500": "the S&P 500"}
@@ -144,8 +145,8 @@ def _sample(name: str) -> Found:
 
 def _path(source: str | Path) -> Path:
     try:
-        (path := Path(source).expanduser()).exists()
-    except (OSError, RuntimeError) as error:  # A name that is too long, a closed folder, or an unknown ~user.
+        (path := typed_path(source)).exists()
+    except OSError as error:  # A path that is too long, or a closed folder.
         raise TradebanditError(f"Cannot read {str(source)[:80]}. Check the path.") from error
     return path
 
