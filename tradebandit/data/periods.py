@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from tradebandit.data import calendars, clock
+from tradebandit.data.calendars import DAY
 from tradebandit.data.prices import Prices
 from tradebandit.data.timeline import FRIDAY, SATURDAY, SUNDAY, is_intraday
 from tradebandit.formats import stamp
 
-DAY = pd.Timedelta(days=1)
 SAME_DAY = np.timedelta64(3, "h")
 """Zones this close have the same days."""
 

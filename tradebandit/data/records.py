@@ -12,7 +12,7 @@ import pandas as pd
 from tradebandit.data.finding import Source, members_of
 from tradebandit.data.options import DEFAULTS, ReadOptions
 from tradebandit.data.reading.files import frame_table, read_tables
-from tradebandit.data.reading.records import Sheet, holds_bars, read_records, require_few
+from tradebandit.data.reading.records import Sheet, holds_bars, numbered, read_records, require_few
 from tradebandit.data.reading.table import Table
 from tradebandit.data.sources import load_many
 from tradebandit.data.timeline import DAILY, Pace, pace_of
@@ -123,9 +123,8 @@ def _closes(source: Source, options: ReadOptions, offline: bool) -> list[Sheet]:
     for prices in load_many([source], options, offline=offline):
         if isinstance(prices, TradebanditError):
             raise prices
-        notes = tuple(
-            note for note in prices.notes if " fills " not in note
-        )  # no record is traded at an open
+        # No record is traded at an open.
+        notes = tuple(note for note in prices.notes if " fills " not in note)
         sheets.append(Sheet.of_equity(prices.name, prices.bars["close"].to_frame(prices.name), notes))
     return sheets
 
@@ -180,15 +179,12 @@ def _require_overlap(returns: pd.DataFrame) -> None:
 def _names(sheets: Sequence[Sheet]) -> list[str]:
     """Where two sources use one name, each gets its source's before it, and if need be a number."""
     uses = Counter(name for sheet in sheets for name in sheet.returns)
-    seen: Counter[str] = Counter()
     names = []
     for sheet in sheets:
         source = sheet.name.partition(".")[0]
         for name in sheet.returns:
-            name = name if uses[name] == 1 or name == source else f"{source}: {name}"
-            seen[name] += 1
-            names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return names
+            names.append(name if uses[name] == 1 or name == source else f"{source}: {name}")
+    return numbered(names)
 
 
 def _period_ends(dates: pd.DatetimeIndex, pace: Pace) -> pd.DatetimeIndex:

@@ -45,7 +45,7 @@ def holds_truths(table: Table, column: int) -> bool:
 def is_written(table: Table, column: int) -> np.ndarray:
     """For each row, whether the cell has a digit."""
     cells = table.cells[column]
-    return cells.notna().to_numpy() if cells.dtype.kind in "iuf" else _holds(table.text(column), r"\d")
+    return cells.notna().to_numpy() if cells.dtype.kind in "iuf" else contains(table.text(column), r"\d")
 
 
 def currency_in(cell: str) -> str | None:
@@ -81,7 +81,7 @@ def read_numbers(
     for column in columns:
         found = typed[column] if column not in parts else _floats(_rewritten(*parts[column], mark))
         if column in parts:
-            wrong = np.isnan(found) & _holds(texts[column], r"\pN")
+            wrong = np.isnan(found) & contains(texts[column], r"\pN")
             if (row := first_where(wrong & ~np.isnan(values[0]) if values else wrong)) is not None:
                 raise table.error(
                     f"{table.quote(column, row)} ({table.label(column)}) is not a number with the decimal "
@@ -100,7 +100,7 @@ def _finite(values: np.ndarray) -> np.ndarray:
     return np.where(infinite, np.nan, values) if infinite.any() else values
 
 
-def _holds(text: pa.Array, pattern: str) -> np.ndarray:
+def contains(text: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
 
 
@@ -115,7 +115,7 @@ def _parts(text: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
     words = tails.dictionary.to_pylist()
     exponents = [_EXPONENTS.get(word) if word.isalpha() else word for word in words]
     # Before a written exponent either mark is decimal, so those digits go with it and get no vote.
-    written = pa.array(_holds(tail, r"\d"))
+    written = pa.array(contains(tail, r"\d"))
     exponent = pa.array(exponents, pa.string()).take(tails.indices)
     exponent = pc.if_else(written, _join(pc.replace_substring(digits, ",", "."), exponent), exponent)
     digits = pc.if_else(pc.is_null(exponent), None, pc.if_else(written, "", digits))
@@ -135,10 +135,10 @@ def _rewritten(sign: pa.Array, digits: pa.Array, exponent: pa.Array, mark: str) 
 def _mark(table: Table, digits: dict[int, pa.Array], doubt_points: bool) -> str:
     votes, unsure = dict.fromkeys(_WITH_MARK, 0), None
     for column, text in digits.items():
-        point, comma = (_holds(text, pattern) for pattern in _WITH_MARK.values())
+        point, comma = (contains(text, pattern) for pattern in _WITH_MARK.values())
         votes["."] += int((point & ~comma).sum())
         votes[","] += int((comma & ~point).sum())
-        if (row := first_where(point & comma & _holds(text, "[.,]" if doubt_points else ","))) is not None:
+        if (row := first_where(point & comma & contains(text, "[.,]" if doubt_points else ","))) is not None:
             unsure = unsure or table.quote(column, row)
     if unsure and not any(votes.values()):
         raise table.error(

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from tradebandit.data.adjustment import Rows
 from tradebandit.data.options import ReadOptions
@@ -109,7 +108,7 @@ def _by_name(table: Table, free: list[int]) -> dict[str, int]:
     for role in ROLES:
         found = [column for column in table.matches(role) if column in free]
         if len(found) > 1:
-            found = [column for column in found if _has_values(table, column)] or found
+            found = [one for one in found if numbers.contains(table.text(one), "[1-9]").any()] or found
         for twin in found[1:]:
             same_name = names.key(table.names[twin]) == names.key(table.names[found[0]])
             if same_name and role != "volume" and not table.cells[twin].equals(table.cells[found[0]]):
@@ -191,10 +190,6 @@ def _tidied(table: Table, ticker: str, values: dict[int, np.ndarray]) -> Rows:
         if stem not in COLUMNS and not stem.startswith("unnamed_"):
             extra[f"{stem}_{column + 1}" if stem in extra else stem] = each
     return extra
-
-
-def _has_values(table: Table, column: int) -> bool:
-    return bool(pc.any(pc.match_substring_regex(table.text(column), "[1-9]")).as_py())
 
 
 def _no_close(table: Table) -> TradebanditError:

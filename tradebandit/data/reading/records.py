@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from tradebandit.data.options import ReadOptions
 from tradebandit.data.reading import names, numbers
 from tradebandit.data.reading.columns import date_columns, dated_rows, holds_numbers
 from tradebandit.data.reading.returns import are_curves, what_they_hold
-from tradebandit.data.reading.table import Table, some
+from tradebandit.data.reading.table import Table, first_where, some
 from tradebandit.data.timeline import Pace, arrange, pace_of
 from tradebandit.errors import TradebanditError
 from tradebandit.formats import stamp
@@ -124,17 +125,11 @@ def _numbers(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, list[str
     found, mark = numbers.read_numbers(table, columns, options.decimal, times.order == "dmy")
     for column, own in zip(columns, found, strict=True):
         if np.isnan(own).any() and (np.isnan(own) & numbers.is_written(table, column)).any():
-            numbers.read_numbers(
-                table, [column], mark
-            )  # which names the cell, now that its column is the first
+            # This raises, and names the cell, now that its column is the first.
+            numbers.read_numbers(table, [column], mark)
     order, index, moved = arrange(times.wall, times.offset)
     headings = _headings(table, columns)
-    values = pd.DataFrame(
-        np.column_stack(found)[order],
-        index,
-        headings,
-        copy=False,
-    )
+    values = pd.DataFrame(np.column_stack(found)[order], index, headings, copy=False)
     in_percent = [name for name, column in zip(headings, columns, strict=True) if _is_percent(table, column)]
     unread = [column for column in sorted({*others} - {*columns}) if table.names[column]]
     if len(columns) == 1 and unread and index.has_duplicates:
@@ -170,26 +165,27 @@ def _is_percent(table: Table, column: int) -> bool:
     if table.cells[column].dtype.kind in "iuf":
         return False
     text = table.text(column)
-    signed = pc.match_substring(text, "%").fill_null(False).to_numpy(zero_copy_only=False)
-    if signed.any():
-        nonzero = pc.match_substring_regex(text, "[1-9]").fill_null(False).to_numpy(zero_copy_only=False)
-        if len(bare := np.flatnonzero(nonzero & ~signed)):
-            raise table.error(
-                f"{table.quote(column, bare[0])} ({table.label(column)}) has no percent sign, "
-                "unlike the rest. Write them all one way."
-            )
+    signed = numbers.contains(text, "%")
+    if signed.any() and (bare := first_where(numbers.contains(text, "[1-9]") & ~signed)) is not None:
+        raise table.error(
+            f"{table.quote(column, bare)} ({table.label(column)}) has no percent sign, "
+            "unlike the rest. Write them all one way."
+        )
     return bool(signed.any())
 
 
 def _headings(table: Table, columns: list[int]) -> list[str]:
+    return numbered(table.headings[one].strip().removesuffix(" -") or table.label(one) for one in columns)
+
+
+def numbered(given: Iterable[str]) -> list[str]:
     """A name that comes again gets a number."""
     seen: Counter[str] = Counter()
-    headings = []
-    for column in columns:
-        heading = table.headings[column].strip().removesuffix(" -") or table.label(column)
-        seen[heading] += 1
-        headings.append(heading if seen[heading] == 1 else f"{heading} ({seen[heading]})")
-    return headings
+    distinct = []
+    for name in given:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
 
 
 def _first_section(table: Table, date: int, column: int) -> tuple[Table, list[str]]:
