@@ -14,6 +14,7 @@ from tradebandit.data.records import Records, merge, read_sheets
 from tradebandit.engine import Floats
 from tradebandit.errors import TradebanditError, about
 from tradebandit.formats import stamp
+from tradebandit.jobs.result import Result
 from tradebandit.ledger import Panel
 from tradebandit.report.catalogue import find_run
 from tradebandit.runs import SavedRun
@@ -130,8 +131,8 @@ def _name_of(run: SavedRun) -> str:
 
 def _saved_run(source: Any) -> SavedRun | None:
     """A job's result, a run's folder, `latest`, or a name as `tradebandit runs` lists it."""
-    if isinstance(run := getattr(source, "__dict__", {}).get("run"), SavedRun):
-        return run
+    if isinstance(source, Result):
+        return source.run
     if not isinstance(source, str | Path) or typed_path(source).is_file():
         return None
     text = str(source)
