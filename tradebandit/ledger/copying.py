@@ -275,7 +275,7 @@ def _copy_lane(
     delay, phase = (0, AT_CLOSE) if rules.at_close else (1, AT_OPEN)
     account, holdings, active = book.accounts[lane], book.holdings[lane], stakes.chosen[:0]
     rewind(tape, stakes)
-    begin(book, lane, path, first, len(rules.deposits) > 0)
+    begin(rules, book, lane, path, first)
     bar, round = mark(panel, rules, account, holdings, path, first, first), 0
     cash, unit, tallied = account.equity, path[UNIT, first], False
     while account.equity > 0:
@@ -318,10 +318,7 @@ def _copy_lane(
             close_down(panel, account, holdings, path, fills, no_costs, bar, path.shape[1] - 1, 0.0)
     if not tallied:
         tally(panel, account, outputs, first, real, cash)
-    if rules.at_close and last + 1 < path.shape[1]:
-        for each in range(len(path)):
-            path[each, last + 1] = path[each, last]
-    keep(outputs, lane)
+    keep(rules, outputs, lane, last)
 
 
 @folder_kernel

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tradebandit.engine import Floats, Ints, step
-from tradebandit.ledger.book import FILL, Book, Record
+from tradebandit.ledger.book import FILL, Book, Record, Rules
 from tradebandit.ledger.marking import EQUITY, GROSS, PAID_IN, STOP_LEVEL, TARGET, UNIT
 from tradebandit.ledger.panel import Panel
 from tradebandit.ledger.summaries import FEES, FIELDS, TRADES, new_parts, summarise_path
@@ -74,10 +74,10 @@ def collect(
 
 
 @step
-def begin(book: Book, lane: int, path: Floats, first: int, deposits: bool) -> None:
+def begin(rules: Rules, book: Book, lane: int, path: Floats, first: int) -> None:
     account = book.accounts[lane]
     account.lane, account.listed = lane, book.accounts[lane - 1].listed if lane else 0
-    for row in range(PAID_IN if deposits or not lane else TARGET, len(path)):
+    for row in range(PAID_IN if len(rules.deposits) or not lane else TARGET, len(path)):
         cells = path[row, first:]
         for bar in range(len(cells)):
             cells[bar] = np.nan if row >= STOP_LEVEL else 0.0
@@ -96,8 +96,13 @@ def tally(panel: Panel, account: Record, outputs: Outputs, first: int, last: int
 
 
 @step
-def keep(outputs: Outputs, lane: int) -> None:
+def keep(rules: Rules, outputs: Outputs, lane: int, last: int) -> None:
+    """Copy out what was asked for of a lane that has been walked to `last`."""
+    path = outputs.path
+    if rules.at_close and last + 1 < path.shape[1]:  # no order was left for the next open
+        for row in range(len(path)):
+            path[row, last + 1] = path[row, last]
     for index in range(len(outputs.rows)):
-        source, kept = outputs.path[outputs.rows[index]], outputs.paths[index, lane]
+        source, kept = path[outputs.rows[index]], outputs.paths[index, lane]
         for mark in range(len(kept)):
             kept[mark] = source[outputs.marks[mark]]

@@ -105,7 +105,7 @@ def _walk_lane(
     last = real if rules.at_close else last  # then no order is left for the next open
     account, holdings = book.accounts[lane], book.holdings[lane]
     options = targets.options[min(lane, len(targets.options) - 1)]
-    begin(book, lane, path, first, len(rules.deposits) > 0)
+    begin(rules, book, lane, path, first)
     bar, row = mark(panel, rules, account, holdings, path, first, first), first_row
     cash, unit = account.equity, path[UNIT, first]
     while True:
@@ -141,10 +141,7 @@ def _walk_lane(
             row = bar
         while row < len(bars) and bars[row] < bar:
             row += 1
-    if rules.at_close and last + 1 < path.shape[1]:
-        for each in range(len(path)):
-            path[each, last + 1] = path[each, last]
-    keep(outputs, lane)
+    keep(rules, outputs, lane, last)
 
 
 @folder_kernel
