@@ -63,6 +63,12 @@ FILL = np.dtype([
 PRICE_LEVELS = ("entry", "peak", "stop_gap", "trail_gap", "take_gap")
 
 
+def in_order(fills: np.ndarray) -> np.ndarray:
+    """Lane by lane, and in order of time. A walk lists a bar's exits by symbol, whichever came first."""
+    moments = (fills["lane"].astype(np.int64) << 34) + (fills["bar"].astype(np.int64) << 2) + fills["phase"]
+    return fills[np.argsort(moments, kind="stable")] if (moments[1:] < moments[:-1]).any() else fills
+
+
 class Rules(NamedTuple):
     """Rates are fractions, and those that accrue are yearly. Give floats: an int compiles a second copy."""
 

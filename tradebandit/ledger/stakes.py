@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tradebandit.engine import Floats, Ints, step
-from tradebandit.ledger.book import AT_OPEN, Rules
+from tradebandit.ledger.book import AT_OPEN, Rules, in_order
 from tradebandit.ledger.broker import DUST, accrued
 from tradebandit.ledger.panel import CLOSE, OPEN, Panel
 
@@ -39,12 +39,7 @@ class Tape(NamedTuple):
 
     @classmethod
     def of(cls, first: int, equity: Floats, fills: np.ndarray) -> "Tape":
-        # A walk lists a bar's exits by symbol, but those at the open must be copied first.
-        moments = (
-            (fills["lane"].astype(np.int64) << 34) + (fills["bar"].astype(np.int64) << 2) + fills["phase"]
-        )
-        if (moments[1:] < moments[:-1]).any():
-            fills = fills[np.argsort(moments, kind="stable")]
+        fills = in_order(fills)
         return cls(int(first), equity, fills, fills["lane"].searchsorted(np.arange(len(equity) + 1)))
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from tradebandit.engine import Floats
-from tradebandit.ledger.book import Book
+from tradebandit.ledger.book import Book, in_order
 from tradebandit.ledger.exits import levels
 from tradebandit.ledger.marking import EQUITY, GROSS, PAID_IN, UNIT
 from tradebandit.ledger.panel import CLOSE, Panel
@@ -39,7 +39,7 @@ class Statement:
     @classmethod
     def of(cls, panel: Panel, first: int, walked: Walked) -> "Statement":
         """From a walk of one lane, with `ROWS` and the fills, to one bar past the last."""
-        fills = walked.fills[np.lexsort((walked.fills["phase"], walked.fills["bar"]))]
+        fills = in_order(walked.fills).copy()  # or it would keep all the room of the walk
         real = int(fills["bar"].searchsorted(panel.last, "right"))
         units, equity, gross, paid_in = walked.paths[:, 0, : panel.last + 1 - first]
         unfilled = int(walked.book.accounts["unfilled"][0])
