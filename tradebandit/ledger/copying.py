@@ -24,6 +24,8 @@ from tradebandit.ledger.stakes import (
     next_event,
     restake,
     rewind,
+    take_in,
+    unseen,
 )
 from tradebandit.ledger.walking import NO_COSTS
 from tradebandit.ledger.withdrawals import payable, raise_cash
@@ -169,15 +171,12 @@ def _copy_exits(
     """Those of `bar`, up to that phase."""
     least = max(_least_order(rules, account, active), DUST * account.equity)
     for bot in active:
-        stake = stakes.bots[bot]
-        for index in range(stake.next, tape.starts[bot + 1]):
+        for index in unseen(tape, stakes, bot, bar, phase):
             done = tape.fills[index]
-            if done.bar > bar or done.phase > phase:
-                break
-            symbol, copied = done.symbol, stake.units * done.shares
+            symbol, copied = done.symbol, stakes.bots[bot].units * done.shares
             own, held = stakes.blend[symbol], holdings[symbol].shares
             own.holders += np.int64(done.held != 0) - np.int64(stakes.shares[bot, symbol] != 0)
-            stakes.shares[bot, symbol], stake.next = done.held, index + 1
+            take_in(stakes, bot, done)
             own.shares += copied
             shares = np.sign(copied) * rounded(rules, abs(copied), scale_at(panel, symbol, bar))
             closes = not own.holders or (held + shares) * own.shares < 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tradebandit.engine import Floats, Ints, step
-from tradebandit.ledger.book import AT_OPEN, Rules, in_order
+from tradebandit.ledger.book import AT_OPEN, Record, Rules, in_order
 from tradebandit.ledger.broker import DUST, accrued
 from tradebandit.ledger.panel import CLOSE, OPEN, Panel
 
@@ -81,6 +81,22 @@ def rewind(tape: Tape, stakes: Stakes) -> None:
 
 
 @step
+def unseen(tape: Tape, stakes: Stakes, bot: int, bar: int, phase: int) -> range:
+    """The places of the bot's next fills, up to that phase of `bar`."""
+    start = end = stakes.bots[bot].next
+    while end < tape.starts[bot + 1] and tape.fills[end].bar <= bar and tape.fills[end].phase <= phase:
+        end += 1
+    return range(start, end)
+
+
+@step
+def take_in(stakes: Stakes, bot: int, done: Record) -> None:
+    """`done` is the bot's next fill."""
+    stakes.shares[bot, done.symbol] = done.held
+    stakes.bots[bot].next += 1
+
+
+@step
 def choose(tape: Tape, choices: Choices, stakes: Stakes, lane: int, round: int, bar: int, phase: int) -> int:
     """Bring the chosen bots up to just before that phase of `bar`. Returns how many they are."""
     count, blends = 0, choices.weights.shape[2] > 0
@@ -96,8 +112,7 @@ def choose(tape: Tape, choices: Choices, stakes: Stakes, lane: int, round: int, 
             done = tape.fills[stake.next]
             if done.bar > bar or (done.bar == bar and done.phase >= phase):
                 break
-            stakes.shares[bot, done.symbol] = done.held
-            stake.next += 1
+            take_in(stakes, bot, done)
     return count
 
 
@@ -166,11 +181,9 @@ def net_orders(tape: Tape, stakes: Stakes, active: Ints, bar: int, latest_phase:
         own.shares, own.holders, own.ordered, own.largest = 0.0, 0, 0.0, 0.0
     for bot in active:
         stake = stakes.bots[bot]
-        for index in range(stake.next, tape.starts[bot + 1]):
+        for index in unseen(tape, stakes, bot, bar, latest_phase):
             done = tape.fills[index]
-            if done.bar > bar or done.phase > latest_phase:
-                break
-            stakes.shares[bot, done.symbol], stake.next = done.held, index + 1
+            take_in(stakes, bot, done)
             own, value = blend[done.symbol], abs(stake.units * done.shares * done.quote)
             own.ordered += stake.units * done.shares
             if value > max(own.largest, DUST * equity):
