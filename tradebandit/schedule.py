@@ -1,10 +1,11 @@
 """On which bars decisions fall."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from tradebandit.data import calendars
 from tradebandit.engine import Ints
 from tradebandit.errors import TradebanditError, shown
 
+Item = TypeVar("Item")
 DAY = 86_400 * 10**9
 NANOSECONDS = {"d": DAY, "h": DAY // 24, "min": DAY // 1440}
 UNITS = {
@@ -102,9 +104,10 @@ class Calendar:
 
     def start_days(self, spacing: Spacing) -> list[int]:
         """The shifts of the grid to try, evenly spread where there are too many. A period's are in bars."""
-        if spacing.unit not in PERIODS:
-            return _spread(spacing.steps)
-        return _spread(max(1, round(self.bars_per_year / PERIODS[spacing.unit])))
+        steps = spacing.steps
+        if spacing.unit in PERIODS:
+            steps = max(1, round(self.bars_per_year / PERIODS[spacing.unit]))
+        return evenly(range(steps), min(steps, MOST_START_DAYS))
 
     def decisions(
         self, spacing: Spacing, first: int, start_day: int = 0, learn_from: int | None = None
@@ -168,6 +171,6 @@ def _periods(days: np.ndarray, unit: str) -> Ints:
     return days.astype("M8[M]").view(np.int64) // (12 // PERIODS[unit])
 
 
-def _spread(steps: int) -> list[int]:
-    count = min(steps, MOST_START_DAYS)
-    return [index * steps // count for index in range(count)]
+def evenly(items: Sequence[Item], count: int) -> list[Item]:
+    """`count` of `items`, spread evenly from the first on. Where there are too few, some repeat."""
+    return [items[index * len(items) // count] for index in range(count)]

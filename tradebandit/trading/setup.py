@@ -16,7 +16,7 @@ from tradebandit.ledger import Panel, Rules, Targets
 from tradebandit.ledger.panel import CLOSE
 from tradebandit.markets.trading.lineup import Group, Lineup, grouped
 from tradebandit.markets.trading.track import Track
-from tradebandit.schedule import Calendar, Spacing
+from tradebandit.schedule import Calendar, Spacing, evenly
 from tradebandit.trading.settings import Settings
 from tradebandit.trading.universe import Universe
 
@@ -82,7 +82,7 @@ class Setup:
         learn_from = self.learn_from if learner else None
         tracks = []
         for day in range(count):
-            shifted = {one: days[day * len(days) // count] for one, days in shifts.items()}
+            shifted = {one: evenly(days, count)[day] for one, days in shifts.items()}
             bars = {
                 one: calendar.decisions(one, self.first, shift, learn_from) for one, shift in shifted.items()
             }

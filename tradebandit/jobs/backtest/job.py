@@ -18,6 +18,7 @@ from tradebandit.jobs.backtest.verdict import lead_verdict, sentence
 from tradebandit.jobs.result import check_workspace
 from tradebandit.jobs.settings.backtest import SETTINGS, BacktestOptions
 from tradebandit.jobs.settings.keywords import BacktestKeywords
+from tradebandit.schedule import evenly
 from tradebandit.settings import takes
 from tradebandit.trading import baselines, verifying
 from tradebandit.trading.agents import NONE, Agent, agent_for
@@ -102,7 +103,7 @@ def _compare(sources: list[Any], settings: Settings, bots: list[Bot]) -> Compari
     agents = [Agent.of(one, settings, bots) for one in names]
     tracks = [setup.tracks(learner=bool(agents), start_days=True) for setup in setups]
     fewest = min(map(len, tracks))  # a share's week has five start days, and a coin's has seven
-    tracks = [[days[day * len(days) // fewest] for day in range(fewest)] for days in tracks]
+    tracks = [evenly(days, fewest) for days in tracks]
     for agent in agents[:1]:
         for setup, days in zip(setups, tracks, strict=True):
             agent.refuse_unfit(setup, days[0])
