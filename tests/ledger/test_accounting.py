@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from tests.generated import random_bars
 from tests.trading import account, track_of
 from tradebandit.ledger.summaries import FEES, WORST_FALL
+from tradebandit.markets.records import RUIN_LOSS
 from tradebandit.markets.trading.accounts import PositionAccounts
 from tradebandit.markets.trading.side_accounts import LongOrCashAccounts
-from tradebandit.markets.trading.track import RUIN_LOSS
 from tradebandit.trading.agents import Agent
 from tradebandit.trading.playing import Runs, play_runs
 from tradebandit.trading.verifying import to_vectorbt

@@ -5,8 +5,8 @@ import numpy as np
 from tradebandit import engine
 from tradebandit.engine import Choice, Context, Feedback, Floats, Game, Lanes, Market, Policy
 
-RUIN = 7.0
-"""The loss of a record that loses everything: about the log of a thousandth."""
+RUIN_LOSS = 7.0
+"""The loss of a record or a bot that loses everything: about the log of keeping a thousandth."""
 
 
 class RecordsMarket(Market):
@@ -35,7 +35,7 @@ class RecordsMarket(Market):
     def pay(self, context: Context, choice: Choice) -> Feedback:
         round = context.round
         absent = np.isnan(self.returns[round])
-        losses = -np.log1p(np.maximum(self.returns[round], np.expm1(-RUIN)))
+        losses = -np.log1p(np.maximum(self.returns[round], np.expm1(-RUIN_LOSS)))
         if absent.any():
             weights = choice.probabilities[~absent, 0]
             losses[absent] = weights @ losses[~absent] / weights.sum() if weights.any() else 0.0

@@ -38,8 +38,9 @@ def holding(track: Track) -> Accounts:
 
 def load_benchmark(settings: Settings) -> data.Prices:
     with about("benchmark"):
-        reading = replace(settings.reading, ticker=None, split=(), columns=())
-        return data.load(settings.benchmark, reading, offline=settings.offline, end=settings.end)
+        return data.load(
+            settings.benchmark, settings.side_reading, offline=settings.offline, end=settings.end
+        )
 
 
 def benchmark_track(

@@ -12,8 +12,6 @@ from tradebandit.workspace import typed_path
 if TYPE_CHECKING:
     from tradebandit.schedule import Spacing
 
-PRICE_COLUMNS = ("open", "high", "low", "close", "volume")
-
 
 def _spacing(value: Any) -> "Spacing":
     from tradebandit.schedule import Spacing
@@ -65,8 +63,10 @@ def _bot_name(bot: Any) -> str:
 
 
 def _extra(value: Any) -> dict[str, Any]:
+    from tradebandit.data.prices import COLUMNS
+
     sources = _NAMED_SOURCES.read(value)
-    require(all(name.isidentifier() and name.lower() not in PRICE_COLUMNS for name in sources))
+    require(all(name.isidentifier() and name.lower() not in COLUMNS for name in sources))
     return sources
 
 

@@ -38,10 +38,9 @@ def load_all(sources: Sequence[Any], settings: Settings) -> list[Prices]:
 
 
 def load_extra(settings: Settings) -> dict[str, pd.Series]:
-    reading = replace(settings.reading, ticker=None, split=(), columns=())
     with about("extra"):
         return {
-            name: data.load_series(source, reading, offline=settings.offline, end=settings.end)
+            name: data.load_series(source, settings.side_reading, offline=settings.offline, end=settings.end)
             for name, source in settings.extra.items()
         }
 

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tradebandit.schedule import WEEKLY
+from tradebandit.trading.interest import LIKE_A_FRACTION
 from tradebandit.trading.setup import Setup
 from tradebandit.trading.wording import some_names
-
-LIKE_A_FRACTION = 0.2
-"""Percent. A yearly rate up to this may have been meant as a fraction."""
 
 
 def setup_notes(setups: Sequence[Setup]) -> list[str]:
@@ -34,7 +32,7 @@ def setup_notes(setups: Sequence[Setup]) -> list[str]:
             f"Whole shares of {some_names(unknown)} are counted at the file's prices, since it does not tell "
             "those quoted on the day."
         )
-    if isinstance(settings.interest, float) and 0 < settings.interest <= LIKE_A_FRACTION:
+    if isinstance(settings.interest, float) and 0 < settings.interest / 100 <= LIKE_A_FRACTION:
         notes.append(
             f"--interest is in percent, so this is {settings.interest:g}% a year. For "
             f"{100 * settings.interest:g}%, write {100 * settings.interest:g}."

@@ -1,7 +1,7 @@
 """The settings of a trading job: defaults, then a strategy file, then flags."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -186,6 +186,11 @@ class Settings(Declared):
     def first_advice(self) -> "pd.Timestamp | None":
         """The bots' advice from before this is never followed."""
         return self.learn_from or self.start
+
+    @property
+    def side_reading(self) -> ReadOptions:
+        """For a benchmark or an extra series: without what describes the traded sources alone."""
+        return replace(self.reading, ticker=None, split=(), columns=())
 
     def spacing_for(self, intraday: bool) -> "Spacing":
         return self.spacing or STEP.read("18bars" if intraday else 18)

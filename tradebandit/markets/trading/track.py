@@ -15,12 +15,11 @@ from tradebandit.ledger.marking import TARGET, UNIT
 from tradebandit.ledger.moves import Moves, walk_moves
 from tradebandit.ledger.panel import CLOSE, OPEN
 from tradebandit.ledger.summaries import REWARD
+from tradebandit.markets.records import RUIN_LOSS
 from tradebandit.markets.trading.lineup import Lineup
 
 LEVEL = 1e-12
 """A move smaller than this share of the price is rounding, and counts as no move."""
-RUIN_LOSS = 7.0
-"""What a bot's ruined account loses: about the log of keeping a thousandth."""
 
 
 @dataclass(frozen=True)
