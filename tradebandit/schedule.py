@@ -121,7 +121,8 @@ class Calendar:
 
     def period_end(self, unit: str) -> np.datetime64:
         """The expected day of the first bar after the last that ends a period."""
-        return self._extended(unit)[self._period_ends(unit)[self._period_ends(unit) >= len(self.times)][0]]
+        ends = self._period_ends(unit)
+        return self._extended(unit)[ends[ends >= len(self.times)][0]]
 
     @cached_property
     def _known_ends(self) -> dict[str, Ints]:

@@ -103,8 +103,8 @@ class Agent:
     def refuse_unfit(self, setup: Setup, track: Track) -> None:
         """Refuse what it would have to change, or could learn nothing from."""
         cure = "Use --agent recommended, or --agent none"
-        for bot in setup.bots if self.holds_a_position else ():
-            if bot.is_portfolio or bot.options.has_exits:
+        for bot in setup.bots:
+            if self.holds_a_position and (bot.is_portfolio or bot.options.has_exits):
                 kind = "is a portfolio" if bot.is_portfolio else "has exits"
                 raise TradebanditError(
                     f"{self.name} holds one position between its decisions, so it cannot follow {bot.name}, "

@@ -104,9 +104,9 @@ def _compare(sources: list[Any], settings: Settings, bots: list[Bot]) -> Compari
     tracks = [setup.tracks(learner=bool(agents), start_days=True) for setup in setups]
     fewest = min(map(len, tracks))  # a share's week has five start days, and a coin's has seven
     tracks = [evenly(days, fewest) for days in tracks]
-    for agent in agents[:1]:
+    if agents:
         for setup, days in zip(setups, tracks, strict=True):
-            agent.refuse_unfit(setup, days[0])
+            agents[0].refuse_unfit(setup, days[0])
     return Comparison(setups, tracks, agents, benchmark)
 
 

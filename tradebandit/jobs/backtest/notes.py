@@ -12,8 +12,8 @@ from tradebandit.trading.notes import setup_notes
 
 def notes(comparison: Comparison) -> list[str]:
     found = setup_notes(comparison.setups)
-    for agent in comparison.agents[:1]:
-        found += agent.notes(comparison.basket.tracks)
+    if comparison.agents:
+        found += comparison.agents[0].notes(comparison.basket.tracks)
     if unfilled := sum(one.unfilled for one in comparison.sheet(comparison.subjects[0].chosen).statements):
         cause = "one share and its fee" if comparison.settings.whole_shares else "the fee"
         found.append(

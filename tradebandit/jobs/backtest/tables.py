@@ -71,8 +71,8 @@ def _curves(comparison: Comparison) -> pd.DataFrame:
         "buy_and_hold": comparison.sheet(comparison.benchmark).units,
         "cash": np.cumprod(1 + basket.interest),
     }
-    for other in comparison.subjects[1:]:
-        curves["recommended"] = comparison.sheet(other.chosen).units
+    if len(comparison.subjects) > 1:
+        curves["recommended"] = comparison.sheet(comparison.subjects[1].chosen).units
     units = basket.units(comparison.bots.parts)
     values = np.vstack([*curves.values(), units], dtype=np.float32) * np.float32(basket.cash)
     table = pd.DataFrame(values.T, columns=[*curves, *(f"bot_{name}" for name in names)], copy=False)
