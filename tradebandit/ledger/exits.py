@@ -25,6 +25,14 @@ def levels(options: Record, holding: Record, side: float, peak: float) -> tuple[
 
 
 @step
+def stop_and_take(options: Record, holding: Record) -> tuple[float, float]:
+    """As plain prices, the stop being the nearer of the stop and the trail."""
+    side = np.sign(holding.shares)
+    stop, trail, take = levels(options, holding, side, side * holding.peak)
+    return side * max(stop, trail), side * take
+
+
+@step
 def _calm(worst: np.ndarray, best: np.ndarray, side: float, guard: float, take: float) -> int:
     """How many of the first bars surely reach neither level. They are ruled out a vector at a time."""
     count = 0
@@ -76,9 +84,7 @@ def show_levels(options: Record, holdings: np.ndarray, shown: np.ndarray, bar: i
     """`shown` has either no bars, or two rows for the last symbol's stop and take on each."""
     holding = holdings[-1]
     if shown.shape[1] and holding.shares:
-        side = np.sign(holding.shares)
-        stop, trail, take = levels(options, holding, side, side * holding.peak)
-        shown[0, bar], shown[1, bar] = side * max(stop, trail), side * take
+        shown[0, bar], shown[1, bar] = stop_and_take(options, holding)
 
 
 @step

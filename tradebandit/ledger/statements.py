@@ -7,7 +7,7 @@ import numpy as np
 
 from tradebandit.engine import Floats
 from tradebandit.ledger.book import Book, in_order
-from tradebandit.ledger.exits import levels
+from tradebandit.ledger.exits import stop_and_take
 from tradebandit.ledger.marking import EQUITY, GROSS, PAID_IN, UNIT
 from tradebandit.ledger.panel import CLOSE, Panel
 from tradebandit.ledger.results import Walked
@@ -74,13 +74,10 @@ class Statement:
         return round_trips(self.fills, self.panel)
 
 
-def standing_levels(book: Book, targets: Targets, lane: int = 0) -> Floats:
-    """(symbols, 2): the prices at which a bot's holdings would be stopped out and taken; NaN for none."""
-    options = targets.options.view(np.recarray)[min(lane, len(targets.options) - 1)]
+def standing_levels(book: Book, targets: Targets) -> Floats:
+    """(symbols, 2): the prices at which the first lane's holdings are stopped out and taken, or NaN."""
+    options = targets.options.view(np.recarray)[0]
     found = np.full((book.holdings.shape[1], 2), np.nan)
-    for symbol in np.flatnonzero(book.holdings["shares"][lane]) if options.has_exits else ():
-        holding = book.holdings.view(np.recarray)[lane, symbol]
-        side = np.sign(holding.shares)
-        stop, trail, take = levels(options, holding, side, side * holding.peak)
-        found[symbol] = side * max(stop, trail), side * take
+    for symbol in np.flatnonzero(book.holdings["shares"][0]):
+        found[symbol] = stop_and_take(options, book.holdings.view(np.recarray)[0, symbol])
     return np.where(np.isfinite(found), found, np.nan)
