@@ -115,7 +115,9 @@ def test_a_split_quarters_the_levels_and_the_peak():
         ledger.Book.opened(1, 1, 100.0),
     )
     walked(bars, 0, 1, book)
-    book.rescale(0, 0.25)
+    book.holdings["shares"] *= 4
+    for level in ("entry", "peak", "trail_gap"):
+        book.holdings[level] /= 4
     assert walked(bars / 4, 1, 3, book)[["bar", "shares", "price"]].tolist() == [(3, -8, 13.5)]
 
 

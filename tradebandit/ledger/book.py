@@ -60,7 +60,6 @@ FILL = np.dtype([
     ("target", "f8"),
     ("position", "f8"),  # their value over the equity
 ], align=True)  # fmt: skip
-PRICE_LEVELS = ("entry", "peak", "stop_gap", "trail_gap", "take_gap")
 
 
 def in_order(fills: np.ndarray) -> np.ndarray:
@@ -112,9 +111,3 @@ class Book(NamedTuple):
 
     def copied(self) -> "Book":
         return Book(self.accounts.copy(), self.holdings.copy())
-
-    def rescale(self, symbol: int, factor: float) -> None:
-        """Follow a symbol whose adjusted prices were multiplied by `factor`, as by a split."""
-        self.holdings["shares"][:, symbol] /= factor
-        for level in PRICE_LEVELS:
-            self.holdings[level][:, symbol] *= factor
