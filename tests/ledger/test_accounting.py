@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.generated import random_bars
-from tests.trading import account, track_of
+from tests.trading import account, candles, exactly, fills, on_bars, run, track_of
 from tradebandit.ledger.summaries import FEES, WORST_FALL
 from tradebandit.markets.records import RUIN_LOSS
 from tradebandit.markets.trading.accounts import PositionAccounts
@@ -77,6 +77,29 @@ def test_borrow_fees_run_by_calendar_days():
 def test_cash_earns_the_rate_that_was_known_at_the_close_before():
     done = statement([100, 100, 100], [0], days=[0, 1, 4], interest=np.array([0.0365, 0.073, 9.0]))
     assert done.equity.tolist() == pytest.approx([1000, 1000.1, 1000.1 * 1.0006])
+
+
+@pytest.mark.parametrize("bar", [0, 2, 4])
+@pytest.mark.parametrize(
+    ("size", "costs"),
+    [(10, {"fee_bps": 2000}), (10, {"fee_bps": 2000, "min_fee": 1}), (1, {"commission": 1500})],
+)
+def test_an_account_that_the_fee_of_a_close_ruins_is_closed_down_there(bar, size, costs):
+    script = on_bars([], [], [bar], [], size=size, warmup=0)
+    flags = {"short": True, "leverage": 10, "fill": "close", "cash": 1000, "borrow_bps": 0, "start": "2024"}
+    result = exactly(candles(100, 100, 100, 20, 20), script, **flags, **costs)
+    price = 100 if bar < 3 else 20
+    assert fills(result) == [(bar, price, "signal"), (bar, price, "ruin")]
+    assert result.equity.tolist() == [1000] * bar + [0] * (5 - bar)
+    assert (result.metrics.total_return, result["holdings"][0]["shares"]) == (-1, 0)
+
+
+def test_a_blend_learns_on_beside_a_bot_that_its_fees_ruin_at_every_close():
+    flags = {"short": True, "leverage": 60, "fill": "close", "fee_bps": 200, "agent": "adahedge"}
+    result = run(random_bars(60), bots="short:size=60,long", spacing="5bars", **flags)
+    assert result["bots"]["short:size=60"]["total_return"] == -1
+    assert result["weights"]["long"] > 0.99
+    assert result.equity.between(0, 20_000).all()
 
 
 def test_a_ruined_shadow_account_takes_a_finite_loss_and_starts_again():

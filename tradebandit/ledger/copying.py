@@ -11,7 +11,7 @@ import numpy as np
 from tradebandit.engine import Ints, folder_kernel, step
 from tradebandit.ledger.book import AT_CLOSE, AT_GAP, AT_OPEN, GONE, INSIDE, REBALANCE, Book, Record, Rules
 from tradebandit.ledger.broker import DUST, accrued, execute, fill, order, revalue, rounded, scale_at
-from tradebandit.ledger.marking import PAID_IN, UNIT, close_down, mark
+from tradebandit.ledger.marking import PAID_IN, close_down, mark, mark_after_fills
 from tradebandit.ledger.panel import CLOSE, DELISTED, OPEN, Panel
 from tradebandit.ledger.results import Outputs, Walked, begin, collect, keep, tally
 from tradebandit.ledger.stakes import (
@@ -276,7 +276,7 @@ def _copy_lane(
     rewind(tape, stakes)
     begin(rules, book, lane, path, first)
     bar, round = mark(panel, rules, account, holdings, path, first, first), 0
-    cash, unit, tallied = account.equity, path[UNIT, first], False
+    cash, tallied = account.equity, False
     while account.equity > 0:
         if not rules.at_close:
             if bar == real:
@@ -292,12 +292,11 @@ def _copy_lane(
         band = narrowed(choices.band, stakes, active) if bar > first else 0.0
         left = _trade(panel, rules, tape, stakes, active, account, holdings, outputs, bar, decided, band)
         if left >= 0:
-            close_down(panel, account, holdings, path, fills, no_costs, bar + delay, path.shape[1] - 1, left)
+            close_down(panel, account, holdings, path, fills, no_costs, bar + delay, INSIDE, left)
             break
         if rules.at_close:
-            mark(panel, rules, account, holdings, path, bar, bar)
-            path[UNIT, first] = unit  # the first fee counts in the first return
-            if bar == last:
+            mark_after_fills(panel, rules, no_costs, account, holdings, path, fills, first, bar)
+            if bar == last or account.equity <= 0:
                 break
             account.cash += accrued(panel, rules, account.cash, account.shorted, bar + 1)
         end = real if bar < real else last
@@ -314,7 +313,7 @@ def _copy_lane(
                 _copy_exits(panel, rules, tape, stakes, active, account, holdings, fills, end, moment)
             bar = mark(panel, rules, account, holdings, path, end, end)
         if account.equity <= 0:
-            close_down(panel, account, holdings, path, fills, no_costs, bar, path.shape[1] - 1, 0.0)
+            close_down(panel, account, holdings, path, fills, no_costs, bar, INSIDE, 0.0)
     if not tallied:
         tally(panel, account, outputs, first, real, cash)
     keep(rules, outputs, lane, last)

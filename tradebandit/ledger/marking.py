@@ -3,7 +3,7 @@
 import numpy as np
 
 from tradebandit.engine import Floats, step
-from tradebandit.ledger.book import INSIDE, RUIN, Record, Rules
+from tradebandit.ledger.book import AT_CLOSE, RUIN, Record, Rules
 from tradebandit.ledger.broker import accrued, fill
 from tradebandit.ledger.panel import CLOSE, Panel
 
@@ -61,7 +61,7 @@ def close_down(
     fills: np.ndarray,
     no_costs: Rules,
     bar: int,
-    last: int,
+    phase: int,
     unit: float,
 ) -> None:
     """An account with nothing left loses what it holds, and stays at zero from `bar` on."""
@@ -70,21 +70,30 @@ def close_down(
         holding.due, holding.target, holding.reason = False, 0.0, RUIN
         if holding.shares:
             quote = panel.prices[CLOSE, symbol, bar]
-            fill(
-                no_costs,
-                account,
-                holding,
-                fills,
-                bar,
-                INSIDE,
-                symbol,
-                -holding.shares,
-                quote,
-                1.0,
-            )
+            fill(no_costs, account, holding, fills, bar, phase, symbol, -holding.shares, quote, 1.0)
     account.cash = account.equity = account.shorted = 0.0
     account.due = 0
-    for later in range(bar, last + 1):
+    for later in range(bar, path.shape[1]):
         path[UNIT, later], path[EQUITY, later], path[GROSS, later] = unit, 0.0, 0.0
         if len(path) > TARGET:
             path[TARGET, later] = 0.0
+
+
+@step
+def mark_after_fills(
+    panel: Panel,
+    rules: Rules,
+    no_costs: Rules,
+    account: Record,
+    holdings: np.ndarray,
+    path: Floats,
+    fills: np.ndarray,
+    first: int,
+    bar: int,
+) -> None:
+    """Value the account again once a close's orders are filled. Their costs may have ruined it."""
+    unit = path[UNIT, first]
+    mark(panel, rules, account, holdings, path, bar, bar)
+    if account.equity <= 0:
+        close_down(panel, account, holdings, path, fills, no_costs, bar, AT_CLOSE, 0.0)
+    path[UNIT, first] = unit  # the first fee counts in the first return

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from tradebandit.engine import Ints, folder_kernel, step
-from tradebandit.ledger.book import Book, Record, Rules
+from tradebandit.ledger.book import INSIDE, Book, Record, Rules
 from tradebandit.ledger.broker import accrued, execute
 from tradebandit.ledger.exits import expire, first_exit, grow_older, leave, show_levels
-from tradebandit.ledger.marking import STOP_LEVEL, TARGET, UNIT, close_down, mark
+from tradebandit.ledger.marking import STOP_LEVEL, TARGET, close_down, mark, mark_after_fills
 from tradebandit.ledger.panel import Panel
 from tradebandit.ledger.reading import read
 from tradebandit.ledger.results import Outputs, Walked, begin, collect, keep, tally
@@ -107,10 +107,10 @@ def _walk_lane(
     options = targets.options[min(lane, len(targets.options) - 1)]
     begin(rules, book, lane, path, first)
     bar, row = mark(panel, rules, account, holdings, path, first, first), first_row
-    cash, unit = account.equity, path[UNIT, first]
+    cash = account.equity
     while True:
         if account.equity <= 0:
-            close_down(panel, account, holdings, path, outputs.fills, no_costs, bar, path.shape[1] - 1, 0.0)
+            close_down(panel, account, holdings, path, outputs.fills, no_costs, bar, INSIDE, 0.0)
         following = row
         if account.equity > 0 and (bar < last or rules.at_close):
             if row < len(bars) and bars[row] == bar:
@@ -119,8 +119,7 @@ def _walk_lane(
                 following = row + 1
             if rules.at_close and account.due:
                 execute(panel, rules, account, holdings, outputs.fills, bar)
-                mark(panel, rules, account, holdings, path, bar, bar)
-                path[UNIT, first] = unit  # the first fee counts in the first return
+                mark_after_fills(panel, rules, no_costs, account, holdings, path, outputs.fills, first, bar)
         if bar == real or (bar < real and account.equity <= 0):
             tally(panel, account, outputs, first, real, cash)
         if bar == last or account.equity <= 0:
