@@ -144,3 +144,13 @@ def test_shared_walks_equal_each_lanes_own(seed, spacing, learning, interest):
     assert totals[0] == pytest.approx(totals[1], rel=1e-12)
     for ours, theirs in zip(*(a.summed_returns(np.array([0, 5, 12])) for a in (shared, own)), strict=True):
         assert ours == pytest.approx(theirs, abs=1e-12)
+
+
+def test_a_blend_below_zero_within_a_bar_copies_no_empty_exit():
+    result = run(
+        {"A": random_bars(90, 86), "B": random_bars(90, 87)},
+        bots="switching:size=60:stop=0.01,ma-cross:2:5:size=60:trail=0.02",
+        agent="adahedge", spacing="4bars", short=True, leverage=60, fee_bps=0, commission=20_000,
+        deposit=500, deposit_every="7bars",
+    )  # fmt: skip
+    assert len(result.trades) and (result.trades.shares > 0).all()

@@ -169,7 +169,7 @@ def _copy_exits(
     phase: int,
 ) -> None:
     """Those of `bar`, up to that phase."""
-    least = max(_least_order(rules, account, active), DUST * account.equity)
+    least = max(_least_order(rules, account, active), DUST * abs(account.equity))
     for bot in active:
         for index in unseen(tape, stakes, bot, bar, phase):
             done = tape.fills[index]
