@@ -124,14 +124,13 @@ def _affordable(
     whole = _outlay(panel, rules, holdings, field, bar, 1.0, rules.whole_shares)
     if whole <= power + DUST * account.equity:
         return 1.0
-    unrounded = bar < 0  # false, but not a constant, for which numba would compile a second copy
     if rules.commission + rules.min_fee == 0 and not rules.whole_shares:
-        least = _outlay(panel, rules, holdings, field, bar, 0.0, unrounded)
+        least = _outlay(panel, rules, holdings, field, bar, 0.0, False)
         return max(0.0, (power - least) / (whole - least)) if whole > least else 0.0
     low, high = 0.0, 1.0
     for _ in range(54):
         middle = (low + high) / 2
-        if _outlay(panel, rules, holdings, field, bar, middle, unrounded) <= power:
+        if _outlay(panel, rules, holdings, field, bar, middle, False) <= power:
             low = middle
         else:
             high = middle
