@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import tradebandit as tb
+from tests.generated import random_bars
 
 
 def equity_shown(session, served):
@@ -43,3 +44,23 @@ def test_pages_that_load_while_an_account_runs_show_only_whole_runs(served):
             running = False
         loading.result()
     assert shown and shown <= whole
+
+
+def test_an_account_with_no_order_says_what_its_status_says(served):
+    random_bars(700, seed=1).to_csv(served.home / "other.csv")
+    (served.home / "pair.py").write_text(
+        "import tradebandit\n\n@tradebandit.portfolio(every='month-end')\n"
+        "def pair(prices):\n    return {'walk': 0.5, 'other': -0.5}\n"
+    )
+    tb.paper.init("pair", "walk.csv", "other.csv", bots="pair.py", short=True, start="2002-01-02")
+    for name in ("paused", "closed"):
+        tb.paper.init(name, "walk.csv", bots="long", start="2002-01-02")
+    tb.paper.run(as_of="2002-01-03")
+    tb.paper.pause("paused")
+    tb.paper.close("closed")
+    tickets = re.findall(r'class="ticket">(.*?)</ul>', served.client().get(served.origin).text, re.DOTALL)
+    assert [re.sub("<.*?>", "", ticket).strip() for ticket in tickets] == [
+        "No order: keep every position.next decision 2002-01-31",
+        "The account is paused; tradebandit paper resume starts it again.",
+        "The account is closed.",
+    ]

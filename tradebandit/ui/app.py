@@ -25,7 +25,6 @@ FILTERS: dict[str, Callable[..., str]] = {
     "number": figures.number,
     "shares": figures.shares,
     "counted": figures.count,
-    "position": figures.position,
     "amount": amount,
     "sections": document.sections,
     "script": document.script,

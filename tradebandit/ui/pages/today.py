@@ -8,6 +8,7 @@ from flask import Blueprint, render_template
 
 from tradebandit.errors import TradebanditError
 from tradebandit.jobs import paper
+from tradebandit.jobs.paper.wording import what_next
 from tradebandit.report import orders
 from tradebandit.report.figures import count
 from tradebandit.report.html import charts, palette
@@ -42,6 +43,7 @@ def accounts() -> str:
         charts={name: _page([chart]) for name, chart in drawn.items()},
         page=_page(list(drawn.values())) if drawn else None,
         words=orders,
+        what_next=what_next,
         task=jobs.returned_from(FORMS["paper"]),
     )
 
