@@ -123,3 +123,12 @@ def test_a_renamed_run_is_found_by_its_title_and_a_deleted_one_takes_its_report(
     catalogue.delete(second)
     assert [run["title"] for run in cli("runs", "--json").json["runs"]] == ["Cheap fees"]
     assert not list(first.path.parents[1].rglob(f"{second.path.name}*"))
+
+
+def test_a_setting_that_an_old_run_lacks_differs_only_if_the_other_set_it(cli):
+    fixtures = Path(__file__).parents[1] / "fixtures"
+    old = fixtures / "workspace/backtests/format-1-backtest"
+    new = tb.backtest(
+        fixtures / "paper/prices.csv", bots="long,ma-cross", seeds=5, commission=1, report=False
+    )
+    assert set(cli("runs", old, new.run_dir, "--json").json["settings"]) == {"sources", "commission"}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
 from tradebandit.errors import TradebanditError
+from tradebandit.formats import plain
 from tradebandit.report.catalogue import Entry, entry, reading
 from tradebandit.report.html.page import spell
 from tradebandit.report.metrics import METRIC_FORMS, amount
@@ -65,7 +66,7 @@ def comparison(runs: Sequence[SavedRun], defaults: Mapping[str, Any]) -> Compari
         "same_data": len(set(prints)) == 1 if all(prints) else None,
         "settings": {
             key: row
-            for key, row in _aligned(settings, defaults).items()
+            for key, row in _aligned(settings, plain(dict(defaults))).items()
             if row.count(row[0]) < len(row) and any(value not in (None, [], {}) for value in row)
         },
         "figures": _aligned(figures, {}),
