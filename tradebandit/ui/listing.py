@@ -42,7 +42,8 @@ class RunRow:
 
     @property
     def text(self) -> str:
-        return " ".join([self.name, self.title, self.kind, self.sentence, *self.settings.values()]).lower()
+        names = self.name, self.title, self.label, self.kind
+        return " ".join([*names, self.sentence, *self.settings.values()]).lower()
 
 
 FIGURES = {"total_return": "Return", "benchmark": "Benchmark", "sharpe": "Sharpe", "max_drawdown": "Drawdown"}
