@@ -137,6 +137,18 @@ def test_a_comparison_opens_from_its_file(tab, served, cli, monkeypatch):
     fits(tab)
 
 
+def test_a_comparison_of_many_symbols_keeps_every_run_in_sight(tab, served):
+    files = [f"FUND{seed:02}.csv" for seed in range(30)]
+    for seed, file in enumerate(files):
+        random_bars(60, seed).to_csv(file)
+    runs = [tb.backtest(*some, bots="equal", report=False).run_dir.name for some in (files, files[10:])]
+    tab.goto(f"{served.origin}/runs/compare?run={runs[0]}&run={runs[1]}")
+    settings = tab.locator("article", has_text="Settings that differ")
+    expect(settings).to_contain_text("FUND29.csv")
+    assert settings.locator("table").bounding_box()["width"] <= settings.bounding_box()["width"]
+    expect(tab.locator(".tiles span").first).to_have_text(re.compile("^A: FUND00 .{0,100} …$"))
+
+
 def test_from_an_upload_through_a_mistake_to_a_backtest_and_a_paper_account(tab, served, tmp_path):
     random_bars(300).to_csv(tmp_path / "Mein Depot.csv", sep=";", decimal=",", date_format="%d.%m.%Y")
     go(tab, "New run")

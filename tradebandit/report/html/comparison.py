@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
+from textwrap import shorten
 
 import numpy as np
 import pandas as pd
 
 from tradebandit import workspace
 from tradebandit.formats import stamp
-from tradebandit.report.catalogue import reading
+from tradebandit.report.catalogue import LONGEST_TITLE, reading
 from tradebandit.report.comparing import LETTERS, Comparison, main_figures
 from tradebandit.report.figures import percent
 from tradebandit.report.headline import Headline, growth, headline
@@ -34,7 +35,7 @@ def write_comparison(runs: Sequence[SavedRun], compared: Comparison) -> Path:
 
 
 def page(runs: Sequence[SavedRun], compared: Comparison) -> Page:
-    titles = [one["title"] for one in compared["runs"]]
+    titles = [shorten(one["title"], LONGEST_TITLE, placeholder=" …") for one in compared["runs"]]
     names, headlines, curves = [], {}, {}
     for letter, title, run in zip(LETTERS, titles, runs, strict=False):
         with reading(run):
@@ -154,7 +155,8 @@ def _head(compared: Comparison) -> list[str]:
 
 def _settings(compared: Comparison) -> Table:
     rows = [
-        Row([name.replace("_", " "), *map(spell, values)]) for name, values in compared["settings"].items()
+        Row([name.replace("_", " "), *map(spell, values)], style="wrapped")
+        for name, values in compared["settings"].items()
     ]
     return Table("Settings that differ", "" if rows else "None does.", _head(compared) if rows else (), rows)
 

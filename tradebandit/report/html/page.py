@@ -24,7 +24,7 @@ class Row:
     colour: str = ""
     """A swatch before the first cell."""
     style: str = ""
-    """`strong` or `faint`."""
+    """`strong`, `faint`, or `wrapped` for cells that may be long."""
     shades: Sequence[str] = ()
     """A background for each cell."""
     key: str = ""
