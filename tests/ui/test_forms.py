@@ -57,7 +57,7 @@ def test_the_workspaces_own_files_and_the_presets_pass(home):
     filled = Filled(BACKTEST, {"sources": "my prices.csv, SPY ^GSPC", "bots": bots, "interest": "4%"})
     assert not filled.errors
     assert filled.call()["arguments"] == ["my prices.csv", "SPY", "^GSPC"]
-    own = [pick.value for pick in offered.picks(BACKTEST)["bots"] if pick.own]
+    own = [pick.value for pick in offered.picks()["bots"] if pick.own]
     assert [name for name in own if not name.startswith("strategies/")] == ["mine.py", "bots/deep/one.py"]
 
 

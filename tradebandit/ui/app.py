@@ -23,7 +23,6 @@ DAY_SECONDS = 86_400
 FILTERS: dict[str, Callable[..., str]] = {
     "percent": figures.percent,
     "number": figures.number,
-    "shares": figures.shares,
     "counted": figures.count,
     "amount": amount,
     "sections": document.sections,

@@ -1,7 +1,7 @@
 """Forms, made from the declarations of settings: from what was typed to a call and to its command line."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -176,7 +176,7 @@ def _symbols(item: str) -> list[str]:
     return item.split() if spaced else [item]
 
 
-def _paths(one: Setting, value: Any) -> Iterator[str]:
+def _paths(one: Setting, value: Any) -> list[str]:
     found: list[str] = []
 
     def note(text: str) -> str:
@@ -184,4 +184,4 @@ def _paths(one: Setting, value: Any) -> Iterator[str]:
         return text
 
     one.with_files(value, note)
-    return iter(found)
+    return found

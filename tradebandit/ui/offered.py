@@ -61,7 +61,7 @@ class Pick:
     label: str = ""
 
 
-def picks(form: Form) -> dict[str, list[Pick]]:
+def picks() -> dict[str, list[Pick]]:
     """By field."""
     data = [Pick(name, own=True) for name in files.data_files()]
     symbols = [Pick(symbol, "Cached from Yahoo") for symbol in cache.symbols()[: files.MOST_OFFERED]]

@@ -41,7 +41,7 @@ def form(key: str) -> str:
         filled = chosen.filled({"sources": runs})
     else:
         filled = presets.get(request.args.get("preset", ""), Filled(chosen))
-    picks = offered.picks(chosen)
+    picks = offered.picks()
     if key == "choose":
         backtests = listing.matching(listing.rows(), "", "backtest")[:MOST_RUNS_OFFERED]
         saved = [

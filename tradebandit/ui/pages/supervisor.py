@@ -37,7 +37,7 @@ def panels() -> str:
         filled=filled,
         errors=errors,
         task=task,
-        picks=offered.picks(TRAIN),
+        picks=offered.picks(),
         networks=networks,
         trouble=trouble,
         trainings=_trainings(),
