@@ -25,6 +25,10 @@ class Line:
     """Its name among the start days. None for a line that only qualifies the one above."""
     strong: bool = False
 
+    @property
+    def title(self) -> str:
+        return f"{self.label} (ruined)" if self.figures["total_return"] <= -1 else self.label
+
 
 class Outcome:
     """`summary` is what `--json` prints. The subject is the agent or, where there is none, the first bot."""

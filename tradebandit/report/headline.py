@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from tradebandit.report import orders
+from tradebandit.report.backtests import at
 from tradebandit.runs import SavedRun
 
 Metrics = Mapping[str, float | None]
@@ -38,8 +39,7 @@ def headline(run: SavedRun) -> Headline | None:
     agent, benchmark = result["agent"], result["equal" if run.kind == "choose" else "buy_and_hold"]
     if agent.get("runs", 1) == 1:
         return Headline(agent["name"], agent["run"], benchmark, dates=dates)
-    medians = {metric: spread["p50"] for metric, spread in agent["seeds"].items()}
-    return Headline(agent["name"], medians, benchmark, "median", dates)
+    return Headline(agent["name"], at(agent, "p50"), benchmark, "median", dates)
 
 
 def growth(run: SavedRun) -> pd.DataFrame | None:

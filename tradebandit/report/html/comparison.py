@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tradebandit import workspace
+from tradebandit.evaluation.curves import drawdown
 from tradebandit.formats import stamp
 from tradebandit.report.catalogue import LONGEST_TITLE, reading
 from tradebandit.report.comparing import LETTERS, Comparison, main_figures
@@ -113,7 +114,7 @@ def _charts(curves: Mapping[str, pd.DataFrame], colours: Mapping[str, str], kind
 def _falls(curves: Mapping[str, pd.DataFrame], colours: Mapping[str, str]) -> Figure:
     lines = {name: one["subject"].dropna() for name, one in curves.items()}
     traces = [
-        charts.line(name, line.index, line / line.cummax() - 1, colours[name], 1.4)
+        charts.line(name, line.index, drawdown(line.to_numpy()), colours[name], 1.4)
         for name, line in lines.items()
     ]
     below = charts.axis("Below the peak", charts.PERCENT, ".1%")

@@ -61,7 +61,7 @@ def _comparison(outcome: Outcome) -> Table:
     def add(line: Line) -> None:
         figures = line.figures
         cells = [
-            ("" if line.key else "  ") + line.label + (" (ruined)" if figures["total_return"] <= -1 else ""),
+            ("" if line.key else "  ") + line.title,
             percent(figures["total_return"]),
             percent(figures["cagr"]),
             number(figures["sharpe"]),

@@ -31,11 +31,12 @@ def comparison(saved: Saved) -> Table:
     colours[saved.subject["name"]] = palette.AGENT
 
     def row(line: Line) -> Row:
-        name = f"{line.label} (ruined)" if line.figures["total_return"] <= -1 else line.label
         cells = (METRIC_FORMS[key][1](line.figures[key]) if key in line.figures else "" for key in columns)
         if line.key is None:
-            return Row([name, *cells], style="faint")
-        return Row([name, *cells], colours.get(line.key, palette.OTHER), "strong" if line.strong else "")
+            return Row([line.title, *cells], style="faint")
+        return Row(
+            [line.title, *cells], colours.get(line.key, palette.OTHER), "strong" if line.strong else ""
+        )
 
     bots = saved.best_bots()
     title, caption = f"Against {saved.benchmark}", "Over the same dates, and at the same costs."
